@@ -1,0 +1,23 @@
+// tsc compiles src/ to build/, and esbuild joins that into a few files in dist/. Every thread of
+// every job loads the library, and loading it a module at a time would double a job's start-up.
+import { execSync } from 'node:child_process';
+import { chmodSync, copyFileSync, rmSync } from 'node:fs';
+import { build } from 'esbuild';
+
+for (const folder of ['build', 'dist']) rmSync(folder, { recursive: true, force: true });
+execSync('tsc', { stdio: 'inherit' });
+await build({
+  entryPoints: {
+    index: 'build/index.js',
+    worker: 'build/workers/worker.js',
+    cli: 'build/cli/main.js',
+  },
+  outdir: 'dist',
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  packages: 'external',
+});
+copyFileSync('build/workers/worker-entry.cjs', 'dist/worker-entry.cjs');
+chmodSync('dist/cli.js', 0o755);

@@ -1,0 +1,85 @@
+import type { Flow, Output, Push, Signal } from '../core/flow.js';
+import type { Context } from './context.js';
+
+/** What a subtask gives each source, operator and sink that it runs. */
+export interface Host {
+  readonly name: string;
+  readonly context: Context;
+  readonly flow: Flow;
+  readonly out: Output;
+  /** A deep copy, for a record that is kept while its sender goes on. */
+  readonly copy: <T>(value: T) => T;
+  /** This step's `Coordinator.shared`. */
+  readonly shared: unknown;
+  /** Fails the job, blaming this step unless another is blamed already. Returns `error`, to throw. */
+  readonly fail: (error: unknown) => unknown;
+}
+
+/** The life of any step. The subtask blames the step for whatever these throw. */
+export interface Step {
+  open?(): unknown;
+  /** Continues work that was put off. Called, downstream first, while the flow is not held. */
+  resume?(): void;
+  /** True while work is put off or in flight. */
+  pending?(): boolean;
+  /** Passes on buffered output. Called about every millisecond, and before the subtask sleeps. */
+  flush?(): void;
+  /** The input is complete and nothing is pending. May emit. */
+  end?(): unknown;
+  /** Runs last, also after a failure, if `open` was called. */
+  close?(): unknown;
+}
+
+export interface Operator extends Step {
+  /** Must report its own errors through `Host.fail`. */
+  readonly push: Push;
+  /** An operator that has this method passes signals on itself. */
+  signal?(kind: Signal, value: number): void;
+}
+
+export interface Source extends Step {
+  /**
+   * Pushes at most `budget` records, stopping early once `flow.attention[0]` is set, and returns how
+   * many. After 0 the subtask sleeps until `flow.wake()`, unless `done`.
+   */
+  poll(budget: number): number;
+  readonly done: boolean;
+}
+
+/** The part of a step that runs once per job, on the calling thread. */
+export interface Coordinator {
+  /** Cloned to every subtask of the step; a SharedArrayBuffer in it is shared. */
+  readonly shared: unknown;
+}
+
+export interface CoordinatorSetup {
+  readonly parallelism: number;
+}
+
+/** A source as the graph holds it. */
+export interface SourceDefinition {
+  readonly name: string;
+  create(host: Host): Source;
+  /** Runs before any thread starts. Throws `PlanError` if the step cannot work. */
+  coordinate?(setup: CoordinatorSetup): Promise<Coordinator>;
+  /** `one`: a single subtask. `one-by-default`: more only if the source itself is given more. */
+  readonly subtasks: 'one' | 'one-by-default' | 'many';
+  readonly bounded: boolean | undefined;
+  /** It may push an object that it, or the user's code, still holds. */
+  readonly keepsOutput?: boolean;
+}
+
+/** An operator or sink as the graph holds it. */
+export interface OperatorDefinition {
+  readonly name: string;
+  create(host: Host): Operator;
+  coordinate?(setup: CoordinatorSetup): Promise<Coordinator>;
+  /** It may push an object that it, or the user's code, still holds. */
+  readonly keepsOutput?: boolean;
+  /** It neither changes nor keeps the records pushed to it, so they need no copy. */
+  readonly onlyReads?: boolean;
+  /** It can push any number of records in one call, and cannot pause between them. */
+  readonly bursts?: boolean;
+  /** It is known to wait for promises. */
+  readonly waits?: boolean;
+}
