@@ -1,0 +1,92 @@
+import { readdir, type Stats } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import { isAbsolute, join, resolve } from 'node:path';
+import { messageOf, PlanError } from '../../core/errors.js';
+
+/** A file as it was when the job started. */
+export interface InputFile {
+  /** Its path in the form the user gave, for messages. */
+  readonly name: string;
+  readonly path: string;
+  readonly sizeBytes: number;
+  readonly inode: number;
+}
+
+/** Expands paths, folders and globs to files: each once, in order of path. */
+export async function findFiles(patterns: readonly string[]): Promise<InputFile[]> {
+  const names = (await Promise.all(patterns.map(expand))).flat();
+  const byPath = new Map(names.map((name) => [resolve(name), name]));
+  const files: InputFile[] = [];
+  for (const path of [...byPath.keys()].sort()) {
+    const name = byPath.get(path)!;
+    const stats = await statIfPresent(name);
+    if (stats === undefined) throw missing(name);
+    if (!stats.isFile()) {
+      throw new PlanError(
+        `${name} is a pipe or a device, not a file. Save its content to a file, and read that.`,
+      );
+    }
+    files.push({ name, path, sizeBytes: stats.size, inode: stats.ino });
+  }
+  return files;
+}
+
+async function expand(pattern: string): Promise<string[]> {
+  // What exists is taken literally, so `data [1].txt` is a name and not a glob.
+  const stats = await statIfPresent(pattern);
+  if (stats?.isDirectory()) {
+    const names = await match('**', pattern);
+    if (names.length > 0) return names.map((name) => join(pattern, name));
+    throw new PlanError(`The folder ${pattern} holds no files, hidden ones aside.`);
+  }
+  if (stats !== undefined) return [pattern];
+
+  const { isDynamicPattern } = await import('tinyglobby');
+  if (!isDynamicPattern(pattern)) throw missing(pattern);
+  const names = await match(pattern, '.');
+  if (names.length > 0) return names;
+  throw new PlanError(`No file matches ${pattern}${lookedIn(pattern)}.`);
+}
+
+async function match(pattern: string, cwd: string): Promise<string[]> {
+  const { glob } = await import('tinyglobby');
+  // tinyglobby passes over a folder that it cannot list, which would lose its records in silence.
+  let failure: PlanError | undefined;
+  const list = (path: string, options: { withFileTypes: true }, done: Listed): void =>
+    readdir(path, options, (error, entries) => {
+      if (error !== null && !isAbsent(error)) failure ??= unreadable(path, error);
+      done(error, entries);
+    });
+  const fs = { readdir: list as typeof readdir };
+  const names = await glob(pattern, { cwd, absolute: isAbsolute(pattern), fs });
+  if (failure !== undefined) throw failure;
+  return names;
+}
+
+type Listed = (error: Error | null, entries: unknown[]) => void;
+
+async function statIfPresent(name: string): Promise<Stats | undefined> {
+  try {
+    return await stat(name);
+  } catch (error) {
+    if (isAbsent(error)) return undefined;
+    throw unreadable(name, error);
+  }
+}
+
+function isAbsent(error: unknown): boolean {
+  const { code } = error as NodeJS.ErrnoException;
+  return code === 'ENOENT' || code === 'ENOTDIR' || code === 'ENAMETOOLONG';
+}
+
+function missing(name: string): PlanError {
+  return new PlanError(`The file ${name} does not exist${lookedIn(name)}.`);
+}
+
+function unreadable(name: string, cause: unknown): PlanError {
+  return new PlanError(`${name} cannot be read: ${messageOf(cause)}`, { cause });
+}
+
+function lookedIn(name: string): string {
+  return isAbsolute(name) ? '' : ` (looked in ${process.cwd()})`;
+}
