@@ -1,0 +1,33 @@
+/** What `selectChannel` returns to send a record down every channel. */
+export const enum Channel {
+  All = -1,
+}
+
+/** Picks a channel for each record of one upstream subtask. Allocates nothing. */
+export interface Partitioner {
+  selectChannel(record: unknown): number;
+}
+
+export interface PartitionerSetup {
+  readonly channelCount: number;
+  readonly maxParallelism: number;
+  /** Differs between the subtasks and edges of a run. */
+  readonly seed: number;
+  /** A faster `hashText`, where the edge remembers the hashes of recent strings. */
+  readonly hashText?: (text: string) => number;
+}
+
+/** The downstream subtasks that upstream subtask `index` has channels to, in channel order. */
+export type Wiring = (index: number, upstreamCount: number, downstreamCount: number) => number[];
+
+/** How records cross one edge. */
+export interface Strategy {
+  /** As Flink's plans spell it. */
+  readonly name: string;
+  readonly wiring: Wiring;
+  /** Every record goes down every channel, so the channels can share one ring. */
+  readonly broadcasts?: boolean;
+  /** The operators after it default to one subtask. */
+  readonly gathers?: boolean;
+  createPartitioner(setup: PartitionerSetup): Partitioner;
+}
