@@ -20,7 +20,8 @@ export type LastBoundary = (bytes: Buffer) => number;
 export class BlockCutter {
   readonly #source: ByteSource;
   readonly #lastBoundary: LastBoundary;
-  readonly #window: Buffer;
+  readonly #blockBytes: number;
+  #buffer: Buffer;
   /** Bytes read beyond the last block, with which the next one starts. */
   #rest: Buffer;
   #restOffset = 0;
@@ -28,8 +29,9 @@ export class BlockCutter {
   constructor(source: ByteSource, lastBoundary: LastBoundary, blockBytes: number) {
     this.#source = source;
     this.#lastBoundary = lastBoundary;
-    this.#window = Buffer.allocUnsafe(blockBytes);
-    this.#rest = this.#window.subarray(0, 0);
+    this.#blockBytes = blockBytes;
+    this.#buffer = Buffer.allocUnsafe(blockBytes);
+    this.#rest = this.#buffer.subarray(0, 0);
   }
 
   /**
@@ -37,22 +39,31 @@ export class BlockCutter {
    * the bytes, and undefined if its first record is too long.
    */
   cut(offset: number): Buffer | undefined {
-    let window = this.#window;
-    let kept = offset === this.#restOffset ? this.#rest.copy(window) : 0;
+    let size = this.#blockBytes;
+    let filled = offset === this.#restOffset ? this.#rest.copy(this.#buffer, 0, 0, size) : 0;
     for (;;) {
-      const filled = this.#fill(window, kept, offset);
-      const end = filled < window.length ? filled : this.#lastBoundary(window);
+      const window = this.#window(size, filled);
+      filled = this.#fill(window, filled, offset);
+      const end = filled < size ? filled : this.#lastBoundary(window);
       if (end > 0 || filled === 0) {
         this.#rest = window.subarray(end, filled);
         this.#restOffset = offset + end;
         return window.subarray(0, end);
       }
-      if (window.length >= MAX_RECORD_BYTES) return undefined;
+      if (size >= MAX_RECORD_BYTES) return undefined;
       // Doubling keeps the cost of a long record linear.
-      const wider = Buffer.allocUnsafe(Math.min(2 * window.length, MAX_RECORD_BYTES));
-      kept = window.copy(wider);
-      window = wider;
+      size = Math.min(2 * size, MAX_RECORD_BYTES);
     }
+  }
+
+  #window(size: number, keptBytes: number): Buffer {
+    if (size > this.#buffer.length) {
+      // Room to spare costs nothing until it is written to, and saves most of the copying.
+      const wider = Buffer.allocUnsafe(Math.min(16 * size, MAX_RECORD_BYTES));
+      this.#buffer.copy(wider, 0, 0, keptBytes);
+      this.#buffer = wider;
+    }
+    return this.#buffer.subarray(0, size);
   }
 
   #fill(window: Buffer, from: number, offset: number): number {
