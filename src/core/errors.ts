@@ -9,7 +9,7 @@ export class PlanError extends Error {
 export interface FailureSite {
   readonly operator?: string;
   readonly subtask?: number;
-  /** The input file at fault or, for a throw, the source file that threw. */
+  /** The input file at fault. */
   readonly file?: string;
   readonly line?: number;
 }

@@ -19,17 +19,23 @@ export const enum Time {
   Slots,
 }
 
+/** Words of `Flow.attention`. Both are set every few milliseconds, on cancel and by `hold`. */
+export const enum Attention {
+  /** The loop wants control back. Sources test this after every record. */
+  Return,
+  /** Code that pushes many records in one call tests this after each, and calls `breathe`. */
+  Breathe,
+}
+
 /** A subtask's loop, as the code that runs inside it sees it. Owner thread only. */
 export interface Flow {
-  /** Word 0 turns non-zero when the loop wants control back. Test it after every record. */
   readonly attention: Int32Array;
   readonly time: Float64Array;
   /** True while something in the chain can take no more. Producers then keep what they have. */
   readonly held: boolean;
-  /** Stops the subtask's input until the matching `release`. */
+  /** Stops the subtask's input for this turn of the loop. A step that stays full repeats it in `resume`. */
   hold(): void;
-  release(): void;
-  /** For code that sees `attention` but cannot return: publishes output, and throws if cancelled. */
+  /** Publishes output, and throws if the job is cancelled. */
   breathe(): void;
   /** Makes a sleeping subtask look again. Call it when async work completes. */
   wake(): void;

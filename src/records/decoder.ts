@@ -1,0 +1,135 @@
+import type { ClassTable } from './classes.js';
+import type { ShapeDefinition } from './encoder.js';
+import { compileShapeReader, type Read, type ReadCursor, type ShapeReader } from './shape-code.js';
+import { defineField } from './shapes.js';
+import { readNarrow, readWide } from './text.js';
+import { CONSTANTS, corrupt, Tag, VIEWS, type WireMemory } from './wire.js';
+
+const MAX_TEXT_ID = 1 << 16;
+
+/** Reads what `Encoder` writes, for all of one subtask's channels on one edge. */
+export class Decoder {
+  readonly #memory: WireMemory;
+  readonly #classes: ClassTable;
+  /** Shared between channels, so that operators see one class of object per shape. */
+  readonly #readers = new Map<string, ShapeReader>();
+
+  constructor(memory: WireMemory, classes: ClassTable) {
+    this.#memory = memory;
+    this.#classes = classes;
+  }
+
+  /** Takes the JSON of the next `ShapeDefinition` on a channel. */
+  define(json: string, cursor: ReadCursor): void {
+    const { classId, names, hints } = JSON.parse(json) as ShapeDefinition;
+    const signature = JSON.stringify([classId, names]);
+    let reader = this.#readers.get(signature);
+    if (reader === undefined) {
+      const prototype = this.#classes.prototypeOf(classId) ?? corrupt('an unknown class');
+      reader = compileShapeReader({ prototype, names }, hints, this.#memory, this.readValue);
+      this.#readers.set(signature, reader);
+    }
+    cursor.shapes.push(reader);
+  }
+
+  readonly readValue: Read = (p, cursor) => {
+    const word = this.#memory.words[p];
+    const count = word >>> 8;
+    take(cursor, p++, 1);
+    if ((word & 1) === 0) return word >> 1;
+    if ((word & 3) === 1) return cursor.texts[word >> 2] ?? corrupt('an unknown string');
+    switch (word & 255) {
+      case Tag.Float:
+        take(cursor, p, 2);
+        return this.#memory.view.getFloat64(p * 4, true);
+      case Tag.Narrow:
+        take(cursor, p, (count + 3) >> 2);
+        return readNarrow(this.#memory, p, count);
+      case Tag.Shape:
+        return new (cursor.shapes[count] ?? corrupt('an unknown shape'))(p, cursor);
+      case Tag.Constant:
+        return count < CONSTANTS.length ? CONSTANTS[count] : corrupt('an unknown constant');
+      case Tag.Array:
+        return this.#readArray(count, cursor);
+      default:
+        return this.#readLessCommon(word & 255, count, p, cursor);
+    }
+  };
+
+  #readLessCommon(tag: number, count: number, p: number, cursor: ReadCursor): unknown {
+    switch (tag) {
+      case Tag.Wide:
+        take(cursor, p, (count + 1) >> 1);
+        return readWide(this.#memory, p, count);
+      case Tag.Define:
+        if (count >= MAX_TEXT_ID) corrupt('a string id out of range');
+        // Filling the gap keeps the array a plain list.
+        while (cursor.texts.length < count) cursor.texts.push(undefined);
+        return (cursor.texts[count] = this.#nextText(cursor));
+      case Tag.BigInt:
+        take(cursor, p, 2);
+        return this.#memory.view.getBigInt64(p * 4, true);
+      case Tag.Fields:
+        return this.#readFields(count, p, cursor);
+      case Tag.Date: {
+        const time = this.#next(cursor);
+        return typeof time === 'number' ? new Date(time) : corrupt('a date that is not a number');
+      }
+      case Tag.Map: {
+        const map = new Map<unknown, unknown>();
+        for (let i = 0; i < count; i++) map.set(this.#next(cursor), this.#next(cursor));
+        return map;
+      }
+      case Tag.Set:
+        return new Set(this.#readArray(count, cursor));
+      case Tag.View:
+        return this.#readView(count, p, cursor);
+      default:
+        return corrupt(`the unknown tag ${tag}`);
+    }
+  }
+
+  #next(cursor: ReadCursor): unknown {
+    return this.readValue(cursor.position, cursor);
+  }
+
+  #nextText(cursor: ReadCursor): string {
+    const text = this.#next(cursor);
+    return typeof text === 'string' ? text : corrupt('a name that is not a string');
+  }
+
+  #readArray(length: number, cursor: ReadCursor): unknown[] {
+    // Tuples as literals: a growing array would reserve 17 slots.
+    if (length === 2) return [this.#next(cursor), this.#next(cursor)];
+    if (length === 3) return [this.#next(cursor), this.#next(cursor), this.#next(cursor)];
+    if (cursor.position + length > cursor.end) corrupt('an array that runs past its batch');
+    // oxlint-disable-next-line unicorn/no-new-array
+    const array = new Array<unknown>(length);
+    for (let i = 0; i < length; i++) array[i] = this.#next(cursor);
+    return array;
+  }
+
+  #readFields(count: number, p: number, cursor: ReadCursor): object {
+    take(cursor, p, 1);
+    const prototype = this.#classes.prototypeOf(this.#memory.words[p]);
+    if (prototype === undefined) corrupt('an unknown class');
+    const object = prototype === Object.prototype ? {} : Object.create(prototype);
+    for (let i = 0; i < count; i++) defineField(object, this.#nextText(cursor), this.#next(cursor));
+    return object;
+  }
+
+  #readView(kind: number, p: number, cursor: ReadCursor): ArrayBufferView {
+    const byteLength = this.#memory.words[p] >>> 0;
+    take(cursor, p, 1 + Math.ceil(byteLength / 4));
+    const type = VIEWS[kind] as Uint8ArrayConstructor | undefined;
+    if (!type || byteLength % type.BYTES_PER_ELEMENT !== 0) corrupt('an unknown kind of array');
+    const bytes = kind === 0 ? Buffer.allocUnsafe(byteLength) : new Uint8Array(byteLength);
+    this.#memory.bytes.copy(bytes, 0, p * 4 + 4, p * 4 + 4 + byteLength);
+    return kind === 0 || type === Uint8Array ? bytes : new type(bytes.buffer as ArrayBuffer);
+  }
+}
+
+function take(cursor: ReadCursor, p: number, wordCount: number): void {
+  if (p + wordCount > cursor.end) corrupt('a value that runs past its batch');
+  cursor.position = p + wordCount;
+}

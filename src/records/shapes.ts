@@ -1,0 +1,143 @@
+import { compile } from '../core/specialise.js';
+
+/** The prototype and field names, in order, that a family of objects shares. */
+export interface Shape {
+  readonly prototype: object;
+  readonly names: readonly string[];
+}
+
+const MAX_SHAPES = 256;
+const MAX_FIELDS = 128;
+const MAX_NODES = 16_384;
+/** Objects used as maps rarely repeat their keys, and should not use up the shapes. */
+const SIGHTINGS_TO_LEARN = 8;
+
+class Node<Code> {
+  /** Most nodes have one child, which needs no Map. */
+  firstName: string | undefined = undefined;
+  first: Node<Code> | undefined = undefined;
+  others: Map<string, Node<Code>> | undefined = undefined;
+  sightings = 0;
+  code: Code | undefined = undefined;
+}
+
+/** Learns the shapes that recur and keeps the code compiled for each. Bounded. */
+export class ShapeTable<Code> {
+  readonly #learn: (shape: Shape, sample: object) => Code;
+  readonly #learned: [Shape, Code][] = [];
+  readonly #roots = new Map<object, Node<Code>>();
+  #plainRoot = new Node<Code>();
+  #nodeCount = 0;
+  #learning = 0;
+
+  constructor(learn: (shape: Shape, sample: object) => Code) {
+    this.#learn = learn;
+  }
+
+  /** The code for this object's shape, if it has any. With `now`, a new shape is learned at once. */
+  find(value: object, prototype: object, now = false): Code | undefined {
+    if (this.#nodeCount > MAX_NODES + this.#learned.length * MAX_FIELDS) this.#forgetUnlearned();
+    const canLearn = this.#learned.length + this.#learning < MAX_SHAPES;
+    let node: Node<Code> | undefined = this.#root(prototype);
+    let fieldCount = 0;
+    for (const name in value) {
+      node = node.firstName === name ? node.first : this.#child(node, name, canLearn);
+      if (node === undefined || ++fieldCount > MAX_FIELDS) return undefined;
+    }
+    if (node.code !== undefined || !canLearn || node.sightings < 0) return node.code;
+    if (++node.sightings < SIGHTINGS_TO_LEARN && !now) return undefined;
+
+    // A shape that contains itself finds no code while it is being learned.
+    node.sightings = -1;
+    const shape = { prototype, names: Object.keys(value) };
+    if (shape.names.length !== fieldCount) return undefined;
+    this.#learning++;
+    node.code = this.#learn(shape, value);
+    this.#learning--;
+    this.#learned.push([shape, node.code]);
+    return node.code;
+  }
+
+  #root(prototype: object): Node<Code> {
+    if (prototype === Object.prototype) return this.#plainRoot;
+    let root = this.#roots.get(prototype);
+    if (root === undefined) this.#roots.set(prototype, (root = new Node()));
+    return root;
+  }
+
+  #child(node: Node<Code>, name: string, create: boolean): Node<Code> | undefined {
+    if (node.firstName === name) return node.first;
+    let child = node.others?.get(name);
+    if (child !== undefined || !create) return child;
+    child = new Node();
+    this.#nodeCount++;
+    if (node.first === undefined) [node.firstName, node.first] = [name, child];
+    else (node.others ??= new Map()).set(name, child);
+    return child;
+  }
+
+  #forgetUnlearned(): void {
+    this.#roots.clear();
+    this.#plainRoot = new Node();
+    this.#nodeCount = 0;
+    for (const [shape, code] of this.#learned) {
+      let node = this.#root(shape.prototype);
+      for (const name of shape.names) node = this.#child(node, name, true)!;
+      node.code = code;
+    }
+  }
+}
+
+/** Field names reach generated code as the values of `k0`, `k1`, ..., never as source text. */
+export function shapeBindings({ prototype, names }: Shape): Record<string, unknown> {
+  // Passing through an object interns the names, so that comparing them is comparing pointers.
+  const interned = names.map((name) => Object.keys({ [name]: 0 })[0]);
+  const fields = Object.fromEntries(interned.map((name, index) => [`k${index}`, name]));
+  return { prototype, names: interned, ...fields };
+}
+
+/** Statements that run `mismatch` unless the object `v` has the shape. */
+export function shapeGuard({ names }: Shape, mismatch: string): string {
+  // Reading a field first tells the optimiser the object's class, which makes the next test free.
+  return `
+    ${names.length > 0 ? 'v[k0];' : ''}
+    if (Object.getPrototypeOf(v) !== prototype) ${mismatch};
+    let count = 0;
+    for (const name in v) if (count === ${names.length} || name !== names[count++]) ${mismatch};
+    if (count !== ${names.length}) ${mismatch};`;
+}
+
+/** Creates an own field even where assignment would not, as for `__proto__` or an inherited setter. */
+export function defineField(target: object, name: string, value: unknown): void {
+  if (name in target) {
+    Object.defineProperty(target, name, {
+      value,
+      writable: true,
+      enumerable: true,
+      configurable: true,
+    });
+  } else {
+    (target as Record<string, unknown>)[name] = value;
+  }
+}
+
+/**
+ * A constructor of objects of this shape; `statements` run first, and must set `f0`, `f1`, ...
+ * It is as fast as an object literal, which would need the names as source text.
+ */
+export function shapeConstructor<Args extends unknown[]>(
+  shape: Shape,
+  parameters: string,
+  statements: string,
+  bindings: Record<string, unknown>,
+): new (...args: Args) => object {
+  const stores = shape.names.map((name, i) =>
+    name in shape.prototype ? `defineField(this, k${i}, f${i});` : `this[k${i}] = f${i};`,
+  );
+  const constructor = compile<{ new (...args: Args): object; prototype: object }>(
+    `function (${parameters}) { ${statements} ${stores.join('\n')} }`,
+    { ...bindings, ...shapeBindings(shape), defineField },
+  );
+  constructor.prototype = shape.prototype;
+  return constructor;
+}
