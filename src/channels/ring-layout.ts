@@ -1,0 +1,88 @@
+/**
+ * A ring is a header and then `capacity` words of data. The header has a line for the writer and
+ * one for each reader (several on a broadcast edge); lines are 128 bytes, so that no two threads
+ * write to one cache line. Positions count words, and wrap as 32-bit integers.
+ */
+const LINE_WORDS = 32;
+
+export const enum WriterLine {
+  Written = 0,
+  /** A 64-bit float. */
+  Records = 2,
+}
+
+export const enum ReaderLine {
+  Read,
+  /** How many unread words the reader wants at most. */
+  Window,
+  WriterWaits,
+}
+
+/** Frames that are not records. The tag is the low byte of the first word, as for values. */
+export const enum Frame {
+  /** The rest of the ring is unused; go on at its start. */
+  Wrap = 0x83,
+  End = 0x87,
+  /** The kind in the upper bits, then a 64-bit float. */
+  Signal = 0x8b,
+  /** This and the next are sent in parts: a part's length in the upper bits, the whole length, bytes. */
+  ShapeDefinition = 0x8f,
+  PackedRecord = 0x93,
+}
+
+export const MIN_RING_BYTES = 1024;
+export const MIN_WINDOW_WORDS = 64;
+
+/** Where a ring lies and who uses it. Subtasks are numbered across the whole job. */
+export interface RingSpec {
+  readonly header: number;
+  readonly capacity: number;
+  readonly writer: number;
+  readonly readers: readonly number[];
+}
+
+export function readerLine(ring: RingSpec, reader: number): number {
+  return ring.header + (1 + reader) * LINE_WORDS;
+}
+
+export function dataStart(ring: RingSpec): number {
+  return readerLine(ring, ring.readers.length);
+}
+
+/** A larger record travels in parts. The writer keeps this much free before it starts any. */
+export function largestFrame(ring: RingSpec): number {
+  return ring.capacity / 4;
+}
+
+export function largestWindow(ring: RingSpec): number {
+  return ring.capacity - largestFrame(ring);
+}
+
+/** Lays out the rings of one edge in one buffer. `capacityBytes` is a power of two. */
+export function allocateRings(
+  ends: readonly Pick<RingSpec, 'writer' | 'readers'>[],
+  capacityBytes: number,
+  firstPosition = 0,
+): { buffer: SharedArrayBuffer; rings: RingSpec[] } {
+  let size = 0;
+  const rings = ends.map((end) => {
+    const ring = { ...end, header: size, capacity: capacityBytes / 4 };
+    size = dataStart(ring) + ring.capacity;
+    return ring;
+  });
+  const buffer = new SharedArrayBuffer(size * 4);
+  const words = new Int32Array(buffer);
+  for (const ring of rings) {
+    words[ring.header + WriterLine.Written] = firstPosition;
+    ring.readers.forEach((_, reader) => {
+      words[readerLine(ring, reader) + ReaderLine.Read] = firstPosition;
+      words[readerLine(ring, reader) + ReaderLine.Window] = MIN_WINDOW_WORDS;
+    });
+  }
+  return { buffer, rings };
+}
+
+/** How many records the ring's writer has published. Any thread may ask. */
+export function recordsSent(buffer: SharedArrayBuffer, ring: RingSpec): number {
+  return new Float64Array(buffer, (ring.header + WriterLine.Records) * 4, 1)[0];
+}
