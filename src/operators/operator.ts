@@ -1,14 +1,16 @@
 import type { Flow, Output, Push, Signal } from '../core/flow.js';
-import type { Context } from './context.js';
+import type { OperatorContext } from './context.js';
 
 /** What a subtask gives each source, operator and sink that it runs. */
 export interface Host {
   readonly name: string;
-  readonly context: Context;
+  readonly context: OperatorContext;
   readonly flow: Flow;
   readonly out: Output;
   /** A deep copy, for a record that is kept while its sender goes on. */
   readonly copy: <T>(value: T) => T;
+  /** Takes whole lines. The subtask flushes it. */
+  readonly stdout: { append(lines: string): void };
   /** This step's `Coordinator.shared`. */
   readonly shared: unknown;
   /** Fails the job, blaming this step unless another is blamed already. Returns `error`, to throw. */
@@ -18,7 +20,7 @@ export interface Host {
 /** The life of any step. The subtask blames the step for whatever these throw. */
 export interface Step {
   open?(): unknown;
-  /** Continues work that was put off. Called, downstream first, while the flow is not held. */
+  /** Continues work that was put off. Called each turn, downstream first, until one holds the flow. */
   resume?(): void;
   /** True while work is put off or in flight. */
   pending?(): boolean;
@@ -82,4 +84,7 @@ export interface OperatorDefinition {
   readonly bursts?: boolean;
   /** It is known to wait for promises. */
   readonly waits?: boolean;
+  readonly subtasks?: 'one';
+  /** Unless told otherwise, it has as many subtasks as its input. */
+  readonly followsInput?: boolean;
 }

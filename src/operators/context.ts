@@ -1,0 +1,75 @@
+import { Attention, type Flow, type Push } from '../core/flow.js';
+import type { Key } from '../core/key.js';
+import { refusePromise } from '../core/promises.js';
+import { specialise } from '../core/specialise.js';
+
+export interface Counter {
+  /** Adds `amount`, or 1. The job's result has the sum over all subtasks. */
+  add(amount?: number): void;
+}
+
+/** The second argument of every user function. */
+export interface Context {
+  /** From 0 to `parallelism - 1`. */
+  readonly subtaskIndex: number;
+  readonly parallelism: number;
+  /** Aborted when the job is cancelled or fails. */
+  readonly signal: AbortSignal;
+  counter(name: string): Counter;
+}
+
+export interface ProcessContext<Out> extends Context {
+  emit(value: Out): void;
+}
+
+export interface KeyedContext<K extends Key = Key> extends Context {
+  /** The key of the current record. */
+  readonly key: K;
+}
+
+export type KeyedProcessContext<K extends Key, Out> = KeyedContext<K> & ProcessContext<Out>;
+
+export interface ContextSetup {
+  readonly subtaskIndex: number;
+  readonly parallelism: number;
+  readonly signal: AbortSignal;
+  readonly counter: (name: string) => Counter;
+  readonly flow: Flow;
+  readonly push: Push;
+}
+
+function emitter(push: Push, flow: Flow, checkObject: typeof refusePromise): Push {
+  const { attention } = flow;
+  return (value) => {
+    if (typeof value === 'object') checkObject(value, 'The argument of ctx.emit');
+    push(value);
+    if (attention[Attention.Breathe] !== 0) flow.breathe();
+  };
+}
+
+/** The one object behind every kind of context. An operator's functions all get the same one. */
+export class OperatorContext implements ProcessContext<unknown> {
+  readonly subtaskIndex: number;
+  readonly parallelism: number;
+  readonly signal: AbortSignal;
+  readonly counter: (name: string) => Counter;
+  readonly emit: Push;
+  /** Set by keyed operators before they call the user's code. */
+  currentKey: Key | undefined = undefined;
+
+  constructor(setup: ContextSetup) {
+    this.subtaskIndex = setup.subtaskIndex;
+    this.parallelism = setup.parallelism;
+    this.signal = setup.signal;
+    this.counter = setup.counter;
+    this.emit = specialise(emitter)(setup.push, setup.flow, refusePromise);
+  }
+
+  get key(): Key {
+    if (this.currentKey !== undefined) return this.currentKey;
+    throw new Error(
+      'There is no current key. Keys and keyed state need keyBy() directly before this operator, ' +
+        'and exist only while it handles a record, a window or a timer.',
+    );
+  }
+}

@@ -1,0 +1,71 @@
+import type { Push } from '../core/flow.js';
+import { isThenable } from '../core/promises.js';
+import { specialise } from '../core/specialise.js';
+import type { Host, OperatorDefinition } from './operator.js';
+import { CheckedFunction } from './user-function.js';
+
+type Kernel = (host: Host, fn: CheckedFunction, isPromise: typeof isThenable) => Push;
+
+const mapKernel: Kernel = (
+  { context, out: { push }, fail },
+  { call, refusePromise },
+  isPromise,
+) => {
+  return (value) => {
+    try {
+      const result = call(value, context);
+      if (typeof result === 'object' && isPromise(result)) refusePromise(result);
+      push(result);
+    } catch (error) {
+      throw fail(error);
+    }
+  };
+};
+
+const filterKernel: Kernel = (host, { call, refusePromise }, isPromise) => {
+  const { context, fail } = host;
+  const { push } = host.out;
+  return (value) => {
+    try {
+      const keep = call(value, context);
+      if (typeof keep === 'object' && isPromise(keep)) refusePromise(keep);
+      if (keep) push(value);
+    } catch (error) {
+      throw fail(error);
+    }
+  };
+};
+
+const processKernel: Kernel = ({ context, fail }, { call, refusePromise }, isPromise) => {
+  return (value) => {
+    try {
+      const result = call(value, context);
+      if (typeof result === 'object' && isPromise(result)) refusePromise(result);
+    } catch (error) {
+      throw fail(error);
+    }
+  };
+};
+
+function define(name: string, fn: CheckedFunction, kernel: Kernel): OperatorDefinition {
+  return {
+    name,
+    create: (host) => ({
+      ...fn.lifecycle(host),
+      push: specialise(kernel)(host, fn, specialise(isThenable)),
+    }),
+  };
+}
+
+export function mapOperator(fn: unknown): OperatorDefinition {
+  return define('Map', new CheckedFunction('map', fn), mapKernel);
+}
+
+export function filterOperator(fn: unknown): OperatorDefinition {
+  return define('Filter', new CheckedFunction('filter', fn), filterKernel);
+}
+
+export function processOperator(fn: unknown): OperatorDefinition {
+  const definition = define('Process', new CheckedFunction('process', fn), processKernel);
+  return { ...definition, keepsOutput: true, bursts: true };
+}

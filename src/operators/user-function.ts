@@ -1,0 +1,59 @@
+import { types } from 'node:util';
+import { PlanError, show } from '../core/errors.js';
+import { promiseError } from '../core/promises.js';
+import type { Context, OperatorContext, ProcessContext } from './context.js';
+import type { Host, Step } from './operator.js';
+
+/** What a rich function may have beside its main method. */
+export interface Lifecycle<Out = never, Ctx = Context> {
+  /** Before the first record. May be async. */
+  open?(ctx: Ctx): unknown;
+  /** After the last record. May emit. */
+  end?(ctx: Ctx & ProcessContext<Out>): unknown;
+  /** Last of all, also after a failure. May be async. */
+  close?(): unknown;
+}
+
+/** A plain function, or a rich one: an object with that function as the method `Name`. */
+export type UserFunction<Name extends string, Fn, Out = never, Ctx = Context> =
+  Fn | (Lifecycle<Out, Ctx> & Record<Name, Fn>);
+
+export type Call = (value: unknown, ctx: OperatorContext) => unknown;
+
+/** A user's function, checked and with both forms made alike. */
+export class CheckedFunction {
+  readonly call: Call;
+  readonly isAsync: boolean;
+  /** For a promise that `call` returned. */
+  readonly refusePromise: (promise: PromiseLike<unknown>) => never;
+  readonly #rich: Lifecycle<unknown, OperatorContext>;
+
+  constructor(operator: string, fn: unknown, method = operator) {
+    const rich =
+      typeof fn === 'object' && fn !== null ? (fn as Record<string, unknown>) : undefined;
+    const main = rich ? rich[method] : fn;
+    if (typeof main !== 'function') {
+      throw new PlanError(
+        `${operator} takes a function, or an object with a ${method}() method, but got ${show(fn)}.`,
+      );
+    }
+    this.call = (rich ? main.bind(rich) : main) as Call;
+    this.isAsync = types.isAsyncFunction(main) && !types.isGeneratorFunction(main);
+    this.refusePromise = (promise) => {
+      throw promiseError(promise, `The function given to ${operator}`);
+    };
+    this.#rich = rich ?? {};
+  }
+
+  lifecycle({ context }: Host): Step {
+    const rich = this.#rich;
+    return {
+      open: () => rich.open?.(context),
+      end() {
+        context.currentKey = undefined;
+        return rich.end?.(context);
+      },
+      close: () => rich.close?.(),
+    };
+  }
+}
