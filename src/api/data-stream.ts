@@ -1,0 +1,181 @@
+import { functionSink } from '../connectors/function-sink.js';
+import { printSink } from '../connectors/print.js';
+import { checkFunction } from '../core/checks.js';
+import { PlanError, show } from '../core/errors.js';
+import type { Key } from '../core/key.js';
+import type { Graph, GraphNode, Input } from '../graph/graph.js';
+import type { Context, ProcessContext } from '../operators/context.js';
+import { flatMapOperator } from '../operators/flat-map.js';
+import type { KeyOf } from '../operators/keyed.js';
+import type { OperatorDefinition } from '../operators/operator.js';
+import { filterOperator, mapOperator, processOperator } from '../operators/per-record.js';
+import type { UserFunction } from '../operators/user-function.js';
+import { broadcast } from '../partitioning/broadcast.js';
+import { custom } from '../partitioning/custom.js';
+import { forward } from '../partitioning/forward.js';
+import { global } from '../partitioning/global.js';
+import { rebalance } from '../partitioning/rebalance.js';
+import { rescale } from '../partitioning/rescale.js';
+import { shuffle } from '../partitioning/shuffle.js';
+import type { Strategy } from '../partitioning/strategy.js';
+import type { KeyedStream } from './keyed-stream.js';
+import { DataSink, OperatorSettings } from './operator-settings.js';
+
+/** An operator's function, plain or rich. */
+export type OperatorFunction<Name extends string, In, Returns, Out, Ctx> = UserFunction<
+  Name,
+  (value: In, ctx: Ctx) => Returns,
+  Out,
+  Ctx
+>;
+
+/** Records of type `T`. `Ctx` is what the next operator's function gets as its second argument. */
+export class DataStream<T, Ctx extends Context = Context> extends OperatorSettings {
+  /** @internal Set by the subclass, which this module cannot import. */
+  static keyed: (graph: Graph, inputs: readonly Input[], keyOf: KeyOf) => unknown;
+
+  /** @internal */
+  readonly graph: Graph;
+  readonly #inputs: readonly Input[];
+
+  /** @internal */
+  constructor(graph: Graph, inputs: readonly Input[], node?: GraphNode) {
+    super(node);
+    this.graph = graph;
+    this.#inputs = inputs;
+  }
+
+  /** @internal The output of a node. */
+  static from<T>(graph: Graph, node: GraphNode): DataStream<T> {
+    return new DataStream(graph, [{ from: node }], node);
+  }
+
+  map<Out>(fn: OperatorFunction<'map', T, Out, NoInfer<Out>, Ctx>): DataStream<Out> {
+    return this.transform(mapOperator(fn));
+  }
+
+  filter<Kept extends T>(fn: (value: T, ctx: Ctx) => value is Kept): DataStream<Kept>;
+  filter(fn: OperatorFunction<'filter', T, unknown, T, Ctx>): DataStream<T>;
+  filter(fn: unknown): DataStream<T> {
+    return this.transform(filterOperator(fn));
+  }
+
+  /** The function returns any iterable but a string. A generator may be endless. */
+  flatMap<Out>(
+    fn: OperatorFunction<'flatMap', T, Iterable<Out> & object, NoInfer<Out>, Ctx>,
+  ): DataStream<Out> {
+    return this.transform(flatMapOperator(fn));
+  }
+
+  /** The function calls `ctx.emit` any number of times. */
+  process<Out>(
+    fn: OperatorFunction<'process', T, void, Out, Ctx & ProcessContext<Out>>,
+  ): DataStream<Out> {
+    return this.transform(processOperator(fn));
+  }
+
+  /** The records of all the streams, in no order between them. */
+  union<Others extends DataStream<unknown>[]>(
+    ...others: Others
+  ): DataStream<T | (Others[number] extends DataStream<infer U> ? U : never)> {
+    const streams = [this, ...others.map((other) => checkStream('union', other))];
+    return new DataStream(
+      this.graph,
+      streams.flatMap((stream) => stream.inputsIn(this.graph)),
+    );
+  }
+
+  /** Sends all records with equal keys to one subtask: the one that Flink would. */
+  keyBy<K extends Key>(keyOf: (value: T) => K): KeyedStream<T, K> {
+    checkFunction("keyBy's argument", keyOf);
+    return DataStream.keyed(this.graph, this.#inputs, keyOf as KeyOf) as KeyedStream<T, K>;
+  }
+
+  /** Sends each record to a random subtask. */
+  shuffle(): DataStream<T> {
+    return this.partition(shuffle);
+  }
+
+  /** Deals records out to all subtasks in turn. */
+  rebalance(): DataStream<T> {
+    return this.partition(rebalance);
+  }
+
+  /** Deals records out in turn, each upstream subtask to its own share of the downstream ones. */
+  rescale(): DataStream<T> {
+    return this.partition(rescale);
+  }
+
+  /** Sends every record to every subtask. */
+  broadcast(): DataStream<T> {
+    return this.partition(broadcast);
+  }
+
+  /** Sends every record to subtask 0. The operators that follow default to one subtask. */
+  global(): DataStream<T> {
+    return this.partition(global);
+  }
+
+  /** Keeps each record at its subtask index. Both sides must have the same parallelism. */
+  forward(): DataStream<T> {
+    return this.partition(forward);
+  }
+
+  /** Sends each record to the subtask that `partition` returns, from 0 to `count - 1`. */
+  partitionCustom<K = T>(
+    partition: (key: K, count: number) => number,
+    keyOf: (value: T) => K = (value) => value as unknown as K,
+  ): DataStream<T> {
+    checkFunction("partitionCustom's first argument", partition);
+    checkFunction("partitionCustom's second argument", keyOf);
+    return this.partition(custom(partition as () => number, keyOf as () => K));
+  }
+
+  /** Writes each record to standard output as Flink does: `prefix:subtask> record`. */
+  print(prefix?: string): DataSink {
+    return this.#sink(printSink(prefix));
+  }
+
+  /** Calls the function for each record. A promise that it returns is awaited before the next. */
+  addSink(fn: OperatorFunction<'write', T, unknown, never, Ctx>): DataSink {
+    return this.#sink(functionSink(fn));
+  }
+
+  /** @internal */
+  inputsIn(graph: Graph): readonly Input[] {
+    if (graph === this.graph) return this.#inputs;
+    throw new PlanError(
+      'This stream belongs to another job or run. Make streams inside the build function.',
+    );
+  }
+
+  /** @internal */
+  transform<Out>(definition: OperatorDefinition, inputs = this.#inputs): DataStream<Out> {
+    const kind = { role: 'operator', definition: this.adapt(definition) } as const;
+    return DataStream.from(this.graph, this.graph.add(kind, inputs));
+  }
+
+  /** @internal Lets a subclass add to every operator that reads this stream. */
+  protected adapt(definition: OperatorDefinition): OperatorDefinition {
+    return definition;
+  }
+
+  /** @internal */
+  protected partition(strategy: Strategy): DataStream<T> {
+    return new DataStream(
+      this.graph,
+      this.#inputs.map((input) => ({ ...input, strategy })),
+    );
+  }
+
+  #sink(definition: OperatorDefinition): DataSink {
+    return new DataSink(
+      this.graph.add({ role: 'sink', definition: this.adapt(definition) }, this.#inputs),
+    );
+  }
+}
+
+export function checkStream(method: string, stream: unknown): DataStream<unknown> {
+  if (stream instanceof DataStream) return stream;
+  throw new PlanError(`${method} takes a stream, but got ${show(stream)}.`);
+}

@@ -1,0 +1,84 @@
+import { linesSource } from '../connectors/files/read-lines.js';
+import {
+  type AnyIterable,
+  type BoundedOption,
+  collectionSource,
+  functionSource,
+} from '../connectors/iterables.js';
+import { generatorSource, sequenceSource } from '../connectors/sequences.js';
+import { checkInteger } from '../core/checks.js';
+import type { Graph } from '../graph/graph.js';
+import type { Context } from '../operators/context.js';
+import type { SourceDefinition } from '../operators/operator.js';
+import { MAX_KEY_GROUPS } from '../partitioning/key-groups.js';
+import type { Class } from '../records/classes.js';
+import { DataStream } from './data-stream.js';
+
+/** The first argument of a build function: a job's settings and sources. */
+export class Environment {
+  readonly #graph: Graph;
+
+  /** @internal */
+  constructor(graph: Graph) {
+    this.#graph = graph;
+  }
+
+  /** For operators that do not set their own. Beats the run's `parallelism` option. */
+  setParallelism(parallelism: number): this {
+    this.#graph.parallelism = checkInteger('The parallelism', parallelism, 1);
+    return this;
+  }
+
+  /** The number of key groups, and so the most subtasks that an operator can have. */
+  setMaxParallelism(maxParallelism: number): this {
+    this.#graph.maxParallelism = checkInteger('maxParallelism', maxParallelism, 1, MAX_KEY_GROUPS);
+    return this;
+  }
+
+  /** Gives every operator threads of its own. */
+  disableOperatorChaining(): this {
+    this.#graph.chaining = false;
+    return this;
+  }
+
+  /** Lets instances of a class cross threads. They get its prototype and their own fields back. */
+  registerClass(type: Class): this {
+    this.#graph.classes.register(type);
+    return this;
+  }
+
+  fromElements<T extends unknown[]>(...values: T): DataStream<T[number]> {
+    return this.fromCollection(values);
+  }
+
+  fromCollection<T>(values: Iterable<T>): DataStream<T> {
+    return this.#source(collectionSource(values));
+  }
+
+  /** Records from your own generator. Has one subtask unless given more; each then calls `produce`. */
+  fromSource<T>(
+    produce: (ctx: Context) => AnyIterable<T> | Promise<AnyIterable<T>>,
+    options: BoundedOption = {},
+  ): DataStream<T> {
+    return this.#source(functionSource(produce, options));
+  }
+
+  /** The whole numbers from `from` to `to`, both included. Each subtask makes a contiguous part. */
+  fromSequence(from: number, to: number): DataStream<number> {
+    return this.#source(sequenceSource(from, to));
+  }
+
+  /** `make(0)` to `make(count - 1)`. Subtask i of p makes i, i + p, ... */
+  generate<T>(count: number, make: (index: number, ctx: Context) => T): DataStream<T> {
+    return this.#source(generatorSource(count, make));
+  }
+
+  /** The lines of files, folders or globs. One big file is shared out between the subtasks. */
+  readLines(paths: string | readonly string[]): DataStream<string> {
+    return this.#source(linesSource(paths));
+  }
+
+  #source<T>(definition: SourceDefinition): DataStream<T> {
+    return DataStream.from(this.#graph, this.#graph.add({ role: 'source', definition }, []));
+  }
+}

@@ -1,0 +1,170 @@
+import { basename, isAbsolute } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { checkFunction } from '../core/checks.js';
+import { messageOf, PlanError, show } from '../core/errors.js';
+import { isThenable } from '../core/promises.js';
+import { type RegisteredJob, registry } from '../core/registry.js';
+import { type JobHandle, JobRun } from '../engine/job-run.js';
+import type { JobResult } from '../engine/metrics.js';
+import { checkRunOptions, defaultParallelism, type RunOptions } from '../engine/options.js';
+import { describePlan, type ExecutionPlan, outline } from '../graph/describe.js';
+import { addEnding, type Ending } from '../graph/ending.js';
+import { Graph } from '../graph/graph.js';
+import { type Plan, planGraph } from '../graph/plan.js';
+import type { OperatorDefinition } from '../operators/operator.js';
+import { DataStream } from './data-stream.js';
+import { Environment } from './environment.js';
+
+/** Params may be left out if the build function needs none. */
+type RunArguments<Params> = {} extends Params
+  ? [params?: Params, options?: RunOptions]
+  : undefined extends Params
+    ? [params?: Params, options?: RunOptions]
+    : [params: Params, options?: RunOptions];
+
+/** The type of the records in the stream that a build function returns. */
+type RecordOf<Returned> = Returned extends DataStream<infer T> ? T : never;
+
+/** Marks jobs for the command line, which may be another copy of the library. */
+export const JOB_BRAND: unique symbol = Symbol.for('millrace.job');
+
+/** A pipeline that can be run any number of times. Made by `defineJob`. */
+export class Job<Params = unknown, Out = unknown> {
+  /** @internal */
+  readonly [JOB_BRAND] = true;
+  readonly #url: string;
+  readonly #index: number;
+  readonly #registered: RegisteredJob<Graph>;
+
+  /** @internal */
+  constructor(url: string, registered: RegisteredJob<Graph>) {
+    const jobs = registry.jobs.get(url) ?? [];
+    registry.jobs.set(url, jobs);
+    this.#url = url;
+    this.#index = jobs.push(registered) - 1;
+    this.#registered = registered;
+  }
+
+  /** Runs the job to its end. */
+  async execute(...[params, options]: RunArguments<Params>): Promise<JobResult> {
+    return this.launch(params, options, 'discard').result;
+  }
+
+  /** Starts the job, and returns a handle to watch, stop or cancel it. */
+  start(...[params, options]: RunArguments<Params>): JobHandle {
+    return this.launch(params, options, 'discard');
+  }
+
+  /** Runs the job, and gives the records of the stream that its build function returns. */
+  async collect(...[params, options]: RunArguments<Params>): Promise<Out[]> {
+    const records: Out[] = [];
+    const push = (record: unknown): void => void records.push(record as Out);
+    await this.launch(params, options, 'caller', () => ({ push })).result;
+    return records;
+  }
+
+  /** The job's operators and edges in Flink's plan format. Starts nothing. */
+  plan(...[params, options = {}]: RunArguments<Params>): ExecutionPlan {
+    return describePlan(this.#plan(cloneParams(params), options, 'discard'));
+  }
+
+  /** @internal */
+  launch(
+    givenParams: unknown,
+    options: RunOptions = {},
+    ending: Ending,
+    receive?: OperatorDefinition['create'],
+  ): JobHandle {
+    refuseWhileLoading();
+    const params = cloneParams(givenParams);
+    // A copy of its own, so that workers get the params as they were before any build changed them.
+    const plan = this.#plan(cloneParams(params), options, ending, receive);
+    const spec = {
+      url: this.#url,
+      index: this.#index,
+      source: this.#registered.source,
+      params,
+      ending,
+      parallelism: defaultParallelism(options),
+      outline: outline(plan),
+      argv: process.argv,
+    };
+    return new JobRun(plan, spec, {
+      ...options,
+      name: options.name ?? basename(fileURLToPath(this.#url)),
+    });
+  }
+
+  #plan(
+    params: unknown,
+    options: RunOptions,
+    ending: Ending,
+    receive?: OperatorDefinition['create'],
+  ): Plan {
+    checkRunOptions(options);
+    const graph = this.#registered.build(params);
+    addEnding(graph, ending, receive);
+    return planGraph(graph, defaultParallelism(options));
+  }
+}
+
+/**
+ * Defines a job. Call it at the top level of a module: every worker thread imports that module and
+ * calls `build` with the same params.
+ * @param url `import.meta.url`, or `__filename` in CommonJS
+ * @example
+ * export const squares = defineJob(import.meta.url, (env) => env.fromSequence(1, 9).map((n) => n * n));
+ */
+export function defineJob<Params = unknown, Returned = void>(
+  url: string,
+  build: (env: Environment, params: Params) => Returned,
+): Job<Params, RecordOf<Returned>> {
+  const moduleUrl = toModuleUrl('defineJob', url);
+  checkFunction("defineJob's second argument", build);
+  return new Job(moduleUrl, {
+    source: build.toString(),
+    build(params) {
+      const graph = new Graph();
+      const returned = build(new Environment(graph), params as Params);
+      if (isThenable(returned)) {
+        returned.then(undefined, () => {});
+        throw new PlanError(
+          'The build function returned a promise, but it must not be async. ' +
+            "Load what it needs beforehand and pass it in params, or load it in a rich function's open().",
+        );
+      }
+      if (returned instanceof DataStream) graph.result = returned.inputsIn(graph);
+      return graph;
+    },
+  });
+}
+
+export function toModuleUrl(caller: string, url: unknown): string {
+  if (typeof url === 'string' && url.startsWith('file:')) return url;
+  if (typeof url === 'string' && isAbsolute(url)) return pathToFileURL(url).href;
+  throw new PlanError(
+    `${caller}'s first argument must be import.meta.url (or __filename in CommonJS), but is ${show(url)}.`,
+  );
+}
+
+function cloneParams(params: unknown = {}): unknown {
+  try {
+    return structuredClone(params);
+  } catch (cause) {
+    throw new PlanError(
+      `The job's params cannot be sent to its threads: ${messageOf(cause)} ` +
+        "Pass plain data, and import functions in the job's module instead.",
+      { cause },
+    );
+  }
+}
+
+function refuseWhileLoading(): void {
+  if (registry.onStartWhileLoading === undefined) return;
+  const error = new PlanError(
+    "A job was started while its module was being loaded. Every worker thread imports the job's module, " +
+      'so guard the code that starts it:\n\n  if (isMain(import.meta.url)) await job.execute();\n',
+  );
+  registry.onStartWhileLoading(error);
+  throw error;
+}

@@ -1,0 +1,87 @@
+import { PlanError, show } from '../core/errors.js';
+import type { Key } from '../core/key.js';
+import type { Graph, Input } from '../graph/graph.js';
+import type { KeyedContext } from '../operators/context.js';
+import { keyed, type KeyOf } from '../operators/keyed.js';
+import type { OperatorDefinition } from '../operators/operator.js';
+import { extremeReducer, fieldReducer, type Reducer, userReducer } from '../operators/reducers.js';
+import { rollingOperator } from '../operators/rolling.js';
+import type { UserFunction } from '../operators/user-function.js';
+import type { Window } from '../operators/windows/window.js';
+import { keyBy } from '../partitioning/key-by.js';
+import { DataStream } from './data-stream.js';
+import { type NumericField, type Selector, WindowedStream } from './windowed-stream.js';
+
+/** A stream whose records with equal keys all reach one subtask. */
+export class KeyedStream<T, K extends Key = Key> extends DataStream<T, KeyedContext<K>> {
+  static {
+    DataStream.keyed = (graph, inputs, keyOf) => new KeyedStream(graph, inputs, keyOf);
+  }
+
+  readonly #keyOf: KeyOf;
+
+  /** @internal */
+  constructor(graph: Graph, inputs: readonly Input[], keyOf: KeyOf) {
+    const strategy = keyBy(keyOf);
+    super(
+      graph,
+      inputs.map((input) => ({ ...input, strategy })),
+    );
+    this.#keyOf = keyOf;
+  }
+
+  /** Emits the key's total so far for each record. */
+  reduce(fn: UserFunction<'reduce', (total: T, value: T) => T, T>): DataStream<T> {
+    return this.#rolling(userReducer(fn), 'Keyed Reduce');
+  }
+
+  /** For each record, emits the key's first record with the field replaced by its sum so far. */
+  sum(field: NumericField<T>): DataStream<T> {
+    return this.#rolling(fieldReducer('sum', field));
+  }
+
+  /** As `sum`, with the least value so far. */
+  min(field: NumericField<T>): DataStream<T> {
+    return this.#rolling(fieldReducer('min', field));
+  }
+
+  /** As `sum`, with the greatest value so far. */
+  max(field: NumericField<T>): DataStream<T> {
+    return this.#rolling(fieldReducer('max', field));
+  }
+
+  /** For each record, emits the key's whole record with the least value so far. */
+  minBy(field: Selector<T>): DataStream<T> {
+    return this.#rolling(extremeReducer('minBy', field));
+  }
+
+  /** For each record, emits the key's whole record with the greatest value so far. */
+  maxBy(field: Selector<T>): DataStream<T> {
+    return this.#rolling(extremeReducer('maxBy', field));
+  }
+
+  /** Groups each key's records, to give one result for each key and window. */
+  window(window: Window): WindowedStream<T, K> {
+    if (window?.kind !== 'untilEnd') {
+      throw new PlanError(`window takes a window such as untilEnd(), but got ${show(window)}.`);
+    }
+    return new WindowedStream(new DataStream(this.graph, this.inputsIn(this.graph)), this.#keyOf);
+  }
+
+  /** @internal */
+  protected override adapt(definition: OperatorDefinition): OperatorDefinition {
+    return keyed(definition, this.#keyOf);
+  }
+
+  /** @internal */
+  protected override partition(): never {
+    throw new PlanError(
+      'The partitioning of a keyed stream cannot be replaced. Remove keyBy(), or put an operator between the two.',
+    );
+  }
+
+  #rolling(reducer: Reducer, name = 'Keyed Aggregation'): DataStream<T> {
+    const plain = new DataStream(this.graph, this.inputsIn(this.graph));
+    return plain.transform(rollingOperator(name, this.#keyOf, reducer));
+  }
+}

@@ -1,0 +1,62 @@
+import { allocateRings, type RingSpec } from '../channels/ring-layout.js';
+import { chainOf, type Plan, type PlanEdge } from '../graph/plan.js';
+import type { EdgeEnd, SubtaskSpec } from '../workers/protocol.js';
+
+/** An edge's rings share this much, so that wide jobs stay small. */
+const EDGE_BUDGET_BYTES = 1 << 23;
+const SMALLEST_RING_BYTES = 1 << 12;
+const LARGEST_RING_BYTES = 1 << 20;
+
+/** The rings of one edge between chains. */
+export interface Exchange extends EdgeEnd {
+  readonly edge: PlanEdge;
+  /** The job-wide numbers of subtask 0 on each side. */
+  readonly firstWriter: number;
+  readonly firstReader: number;
+}
+
+export function allocateExchanges(plan: Plan, channelBytes: number | undefined): Exchange[] {
+  return plan.exchanges.map((edge, exchange) => {
+    const { from, to, strategy } = edge;
+    const firstWriter = chainOf(plan, from).firstSubtask;
+    const firstReader = chainOf(plan, to).firstSubtask;
+    const ends = Array.from({ length: from.parallelism }, (_, index) => {
+      const targets = strategy.wiring(index, from.parallelism, to.parallelism);
+      const readers = targets.map((target) => firstReader + target);
+      const groups = strategy.broadcasts ? [readers] : readers.map((reader) => [reader]);
+      return groups.map((group) => ({ writer: firstWriter + index, readers: group }));
+    }).flat();
+    const share = 2 ** Math.floor(Math.log2(EDGE_BUDGET_BYTES / ends.length));
+    const bytes = Math.max(SMALLEST_RING_BYTES, Math.min(share, LARGEST_RING_BYTES));
+    return {
+      exchange,
+      edge,
+      firstWriter,
+      firstReader,
+      ...allocateRings(ends, channelBytes ?? bytes),
+    };
+  });
+}
+
+/** Each subtask's own rings, by its number. */
+export function endsBySubtask(
+  exchanges: readonly Exchange[],
+  subtaskCount: number,
+): Pick<SubtaskSpec, 'inputs' | 'outputs'>[] {
+  type Ends = (EdgeEnd & { rings: RingSpec[] })[];
+  const all = Array.from({ length: subtaskCount }, () => ({
+    inputs: [] as Ends,
+    outputs: [] as Ends,
+  }));
+  for (const { exchange, buffer, rings } of exchanges) {
+    const add = (ends: Ends, ring: RingSpec): void => {
+      if (ends.at(-1)?.exchange !== exchange) ends.push({ exchange, buffer, rings: [] });
+      ends.at(-1)!.rings.push(ring);
+    };
+    for (const ring of rings) {
+      add(all[ring.writer].outputs, ring);
+      for (const reader of ring.readers) add(all[reader].inputs, ring);
+    }
+  }
+  return all;
+}

@@ -1,0 +1,181 @@
+import { JobError } from '../core/errors.js';
+import { SharedLock } from '../core/shared-lock.js';
+import type { Chain, Plan } from '../graph/plan.js';
+import { Board, Halt } from '../workers/board.js';
+import { type Failure, revive } from '../workers/failure.js';
+import type { JobSpec, Report, SubtaskControl, SubtaskSpec } from '../workers/protocol.js';
+import { Subtask } from '../workers/subtask.js';
+import { allocateExchanges, endsBySubtask, type Exchange } from './exchanges.js';
+import { type JobMetrics, type JobResult, readMetrics } from './metrics.js';
+import type { RunOptions } from './options.js';
+import { ThreadPool } from './thread-pool.js';
+import { startTicker } from './ticker.js';
+
+/** How long halted subtasks get to run `close` before their threads are ended. */
+const GRACE_MS = 1000;
+const HALT_POLL_MS = 50;
+
+// Shared by all jobs in the process, so that their lines do not mix either.
+const streamLock = new Int32Array(new SharedArrayBuffer(4));
+let runCount = 0;
+
+/** A running job. */
+export interface JobHandle {
+  /** Settles once no thread of the job is left. */
+  readonly result: Promise<JobResult>;
+  /** The figures so far. */
+  metrics(): JobMetrics;
+  /** Ends the sources and lets the rest drain. Returns `result`. */
+  stop(): Promise<JobResult>;
+  /** Abandons the job; `result` rejects with `reason`, or an `AbortError`. */
+  cancel(reason?: unknown): void;
+}
+
+interface Member {
+  readonly id: number;
+  readonly chain: Chain;
+  readonly control: SubtaskControl;
+}
+
+/** Takes one job from its plan to its result, on the calling thread. */
+export class JobRun implements JobHandle {
+  readonly result: Promise<JobResult>;
+  readonly #plan: Plan;
+  readonly #job: JobSpec;
+  readonly #options: RunOptions & { name: string };
+  readonly #board: Board;
+  readonly #exchanges: Exchange[];
+  readonly #streams = { lockWord: streamLock, owner: ++runCount };
+  readonly #failures = new Map<number, JobError>();
+  readonly #startedAt = performance.now();
+  #endedAt: number | undefined;
+  #pool: ThreadPool | undefined;
+  #cancelReason: unknown;
+
+  constructor(plan: Plan, job: JobSpec, options: RunOptions & { name: string }) {
+    this.#plan = plan;
+    this.#job = job;
+    this.#options = options;
+    this.#board = Board.create(plan.subtaskCount);
+    this.#exchanges = allocateExchanges(plan, options.channelBytes);
+    this.result = this.#run();
+  }
+
+  metrics(): JobMetrics {
+    const durationMs = (this.#endedAt ?? performance.now()) - this.#startedAt;
+    const figures = readMetrics(this.#plan, this.#board, this.#exchanges);
+    return { name: this.#options.name, durationMs, ...figures };
+  }
+
+  stop(): Promise<JobResult> {
+    this.#board.requestStop();
+    return this.result;
+  }
+
+  cancel(reason: unknown = new DOMException('The job was cancelled.', 'AbortError')): void {
+    if (this.#board.requestHalt(Halt.Cancelled)) this.#cancelReason = reason;
+    // The caller asked for this outcome, and need not look at it.
+    this.result?.catch(() => {});
+  }
+
+  async #run(): Promise<JobResult> {
+    const { signal } = this.#options;
+    signal?.throwIfAborted();
+    const onAbort = (): void => this.cancel(signal!.reason);
+    signal?.addEventListener('abort', onAbort);
+    const stopTicker = startTicker(this.#board);
+    try {
+      await this.#runSubtasks(await this.#coordinate());
+    } finally {
+      await this.#pool?.destroy();
+      new SharedLock(streamLock).releaseIfHeldBy(this.#streams.owner);
+      stopTicker();
+      signal?.removeEventListener('abort', onAbort);
+      this.#endedAt = performance.now();
+    }
+    return this.#outcome();
+  }
+
+  async #coordinate(): Promise<Map<number, unknown>> {
+    const shared = new Map<number, unknown>();
+    for (const { node, parallelism } of this.#plan.nodes) {
+      const coordinator = await node.definition.coordinate?.({ parallelism });
+      if (coordinator) shared.set(node.id, coordinator.shared);
+    }
+    return shared;
+  }
+
+  async #runSubtasks(shared: Map<number, unknown>): Promise<void> {
+    if (this.#board.halt !== Halt.None) return;
+    const members = await this.#enlist();
+    const ends = endsBySubtask(this.#exchanges, this.#plan.subtaskCount);
+    const seed = this.#options.seed ?? Math.floor(Math.random() * 2 ** 31);
+    const common = { board: this.#board.buffer, seed, streams: this.#streams };
+    const specOf = ({ id, chain }: Member): SubtaskSpec => {
+      const own = [...shared].filter(([node]) => chain.nodes.some((at) => at.node.id === node));
+      return { ...common, ...ends[id], id, shared: new Map(own) };
+    };
+
+    await this.#all(members, 0, (member) => member.control.load(this.#job, specOf(member)));
+    if (this.#board.halt !== Halt.None) return;
+    await this.#all(members, GRACE_MS, ({ control }) => control.run());
+  }
+
+  async #enlist(): Promise<Member[]> {
+    const places = this.#plan.chains.flatMap((chain) =>
+      Array.from({ length: chain.parallelism }, (_, i) => ({ id: chain.firstSubtask + i, chain })),
+    );
+    const pool = await ThreadPool.start(places.filter(({ chain }) => !chain.onCaller).length);
+    this.#pool = pool;
+    return places.map(({ id, chain }) => {
+      const report: Report = (failure) => this.#note(id, chain, failure);
+      const control = chain.onCaller ? localSubtask(this.#plan, report) : pool.reserve(report);
+      return { id, chain, control };
+    });
+  }
+
+  /** Makes one call on every subtask. Once the job is halted, waits `graceMs` at most. */
+  #all(
+    members: readonly Member[],
+    graceMs: number,
+    call: (member: Member) => Promise<void>,
+  ): Promise<void> {
+    const calls = members.map(call);
+    let watch: NodeJS.Timeout;
+    const overdue = new Promise<void>((resolve) => {
+      let deadline = Infinity;
+      watch = setInterval(() => {
+        const now = performance.now();
+        if (this.#board.halt !== Halt.None) deadline = Math.min(deadline, now + graceMs);
+        if (now >= deadline) resolve();
+      }, HALT_POLL_MS);
+    });
+    return Promise.race([Promise.all(calls).then(() => {}), overdue]).finally(() =>
+      clearInterval(watch),
+    );
+  }
+
+  #note(id: number, chain: Chain, failure: Failure): void {
+    if (this.#failures.has(id)) return;
+    const site = { operator: chain.name, subtask: id - chain.firstSubtask, ...failure.site };
+    this.#failures.set(id, new JobError(revive(failure.error), site));
+    this.#board.requestHalt(Halt.Failed, id);
+  }
+
+  #outcome(): JobResult {
+    const { halt, culprit, stopping } = this.#board;
+    if (halt === Halt.Cancelled) throw this.#cancelReason;
+    if (halt === Halt.Failed) throw this.#failures.get(culprit);
+    return { ...this.metrics(), stopped: stopping || halt === Halt.OutputClosed };
+  }
+}
+
+function localSubtask(plan: Plan, report: Report): SubtaskControl {
+  let subtask: Subtask;
+  return {
+    async load(_job, spec) {
+      subtask = new Subtask(plan, spec, report, false);
+    },
+    run: () => subtask.run(),
+  };
+}

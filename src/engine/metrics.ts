@@ -1,0 +1,86 @@
+import { recordsSent } from '../channels/ring-layout.js';
+import type { Plan } from '../graph/plan.js';
+import { Activity, type Board, clockMs, Gauge } from '../workers/board.js';
+import type { Exchange } from './exchanges.js';
+
+export interface SubtaskMetrics {
+  /** The chain, as Flink names it: `a -> (b, c)`. */
+  name: string;
+  operators: string[];
+  index: number;
+  parallelism: number;
+  /** Read from channels or, for a source, made. */
+  recordsIn: number;
+  /** Sent down channels. A broadcast record counts once for each. */
+  recordsOut: number;
+  /** In user code, or waiting for its promises. */
+  busyMs: number;
+  /** Waiting for input. */
+  idleMs: number;
+  /** Waiting for room downstream. */
+  blockedMs: number;
+}
+
+/** An edge between two chains. */
+export interface EdgeMetrics {
+  from: string;
+  to: string;
+  strategy: string;
+  /** `from` and `to` are subtask indexes. */
+  channels: { from: number; to: number; records: number }[];
+}
+
+export interface JobMetrics {
+  name: string;
+  durationMs: number;
+  /** Sums over all subtasks. */
+  counters: Record<string, number>;
+  subtasks: SubtaskMetrics[];
+  edges: EdgeMetrics[];
+}
+
+export interface JobResult extends JobMetrics {
+  /** The job was ended by `stop()`, or by a closed standard output, before its input was. */
+  stopped: boolean;
+}
+
+/** Reads a job's figures from shared memory, without disturbing it. */
+export function readMetrics(
+  plan: Plan,
+  board: Board,
+  exchanges: readonly Exchange[],
+): Pick<JobMetrics, 'counters' | 'subtasks' | 'edges'> {
+  const now = clockMs();
+  const counters = new Map<string, number>();
+  const subtasks = plan.chains.flatMap(({ name, nodes, parallelism, firstSubtask }) =>
+    Array.from({ length: parallelism }, (_, index): SubtaskMetrics => {
+      for (const [counter, value] of board.counters(firstSubtask + index).entries()) {
+        counters.set(counter, (counters.get(counter) ?? 0) + value);
+      }
+      const gauges = board.gauges(firstSubtask + index).slice();
+      gauges[gauges[Gauge.Activity]] += Math.max(0, now - gauges[Gauge.Since]);
+      return {
+        name,
+        operators: nodes.map((node) => node.name),
+        index,
+        parallelism,
+        recordsIn: gauges[Gauge.RecordsIn],
+        recordsOut: 0,
+        busyMs: gauges[Activity.Busy],
+        idleMs: gauges[Activity.Idle],
+        blockedMs: gauges[Activity.Blocked],
+      };
+    }),
+  );
+
+  const edges = exchanges.map(({ edge, buffer, rings, firstWriter, firstReader }) => {
+    const channels = rings.flatMap((ring) => {
+      const records = recordsSent(buffer, ring);
+      subtasks[ring.writer].recordsOut += records * ring.readers.length;
+      const from = ring.writer - firstWriter;
+      return ring.readers.map((reader) => ({ from, to: reader - firstReader, records }));
+    });
+    return { from: edge.from.name, to: edge.to.name, strategy: edge.strategy.name, channels };
+  });
+  return { counters: Object.fromEntries(counters), subtasks, edges };
+}

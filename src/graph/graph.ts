@@ -1,0 +1,50 @@
+import type { OperatorDefinition, SourceDefinition } from '../operators/operator.js';
+import type { Strategy } from '../partitioning/strategy.js';
+import { ClassTable } from '../records/classes.js';
+
+/** One stream that feeds a node. */
+export interface Input {
+  readonly from: GraphNode;
+  /** Left out for the default edge. */
+  readonly strategy?: Strategy;
+  /** Runs at the end of the upstream chain, just before the edge. */
+  readonly combiner?: OperatorDefinition;
+}
+
+export type NodeKind =
+  | { readonly role: 'source'; readonly definition: SourceDefinition }
+  | { readonly role: 'operator' | 'sink'; readonly definition: OperatorDefinition };
+
+export type GraphNode = NodeKind & {
+  readonly id: number;
+  readonly inputs: readonly Input[];
+  name: string;
+  uid?: string;
+  parallelism?: number;
+  chaining: 'either-side' | 'head' | 'never';
+  /** It runs on the thread that started the job. */
+  onCaller?: boolean;
+};
+
+/** What a job's build function describes. Nodes come after all that feed them. */
+export class Graph {
+  readonly nodes: GraphNode[] = [];
+  readonly classes = new ClassTable();
+  parallelism: number | undefined;
+  maxParallelism: number | undefined;
+  chaining = true;
+  /** The stream that the build function returned, if it did. */
+  result: readonly Input[] | undefined;
+
+  add(kind: NodeKind, inputs: readonly Input[]): GraphNode {
+    const { name } = kind.definition;
+    const id = this.nodes.length + 1;
+    const node: GraphNode = { ...kind, id, inputs, name, chaining: 'either-side' };
+    this.nodes.push(node);
+    return node;
+  }
+}
+
+export function displayName({ role, name }: GraphNode): string {
+  return { source: 'Source: ', operator: '', sink: 'Sink: ' }[role] + name;
+}

@@ -1,0 +1,135 @@
+import { PlanError } from '../core/errors.js';
+import { forward } from '../partitioning/forward.js';
+import { defaultMaxParallelism } from '../partitioning/key-groups.js';
+import { rebalance } from '../partitioning/rebalance.js';
+import type { Strategy } from '../partitioning/strategy.js';
+import { displayName, type Graph, type GraphNode, type Input } from './graph.js';
+import { resolveParallelism } from './parallelism.js';
+
+/** Each thread costs about 10 MB and 30 ms to start. */
+export const MAX_THREADS = 512;
+
+export interface PlanNode {
+  readonly node: GraphNode;
+  readonly name: string;
+  readonly parallelism: number;
+  readonly maxParallelism: number;
+  readonly inputs: PlanEdge[];
+  readonly outputs: PlanEdge[];
+}
+
+export interface PlanEdge {
+  readonly from: PlanNode;
+  readonly to: PlanNode;
+  readonly input: Input;
+  readonly strategy: Strategy;
+  /** Both ends are in one chain, so records pass by a call. */
+  readonly chained: boolean;
+}
+
+/** Nodes that share a thread, head first, each after the one that feeds it. */
+export interface Chain {
+  readonly name: string;
+  readonly nodes: readonly PlanNode[];
+  readonly parallelism: number;
+  /** Subtasks are numbered across the job; this chain's start here. */
+  readonly firstSubtask: number;
+  readonly onCaller: boolean;
+}
+
+/** A checked graph, with every default settled. */
+export interface Plan {
+  readonly graph: Graph;
+  readonly nodes: readonly PlanNode[];
+  readonly chains: readonly Chain[];
+  /** The edges between chains. */
+  readonly exchanges: readonly PlanEdge[];
+  readonly subtaskCount: number;
+}
+
+export function planGraph(graph: Graph, defaultParallelism: number): Plan {
+  if (graph.nodes.every(({ role }) => role === 'source')) {
+    throw new PlanError(
+      'The job has nothing to execute. Add an operator or a sink such as print() after a source, ' +
+        'or return a stream from the build function and call collect().',
+    );
+  }
+  const planned = new Map<GraphNode, PlanNode>();
+  for (const [node, parallelism] of resolveParallelism(graph, defaultParallelism)) {
+    const maxParallelism = graph.maxParallelism ?? defaultMaxParallelism(parallelism);
+    const name = displayName(node);
+    const to: PlanNode = { node, name, parallelism, maxParallelism, inputs: [], outputs: [] };
+    planned.set(node, to);
+    for (const input of node.inputs) {
+      const from = planned.get(input.from)!;
+      const strategy = settleStrategy(input, from, to);
+      const chained = graph.chaining && strategy === forward && canChain(from, node);
+      const edge = { from, to, input, strategy, chained };
+      from.outputs.push(edge);
+      to.inputs.push(edge);
+    }
+  }
+
+  const nodes = [...planned.values()];
+  const chains: Chain[] = [];
+  let subtaskCount = 0;
+  for (const head of nodes.filter(({ inputs }) => !inputs[0]?.chained)) {
+    const { parallelism, node } = head;
+    const chain = { name: chainName(head), nodes: chainedFrom(head), parallelism };
+    chains.push({ ...chain, firstSubtask: subtaskCount, onCaller: node.onCaller === true });
+    subtaskCount += parallelism;
+  }
+  checkThreadCount(chains);
+  const exchanges = nodes.flatMap(({ inputs }) => inputs.filter((edge) => !edge.chained));
+  return { graph, nodes, chains, exchanges, subtaskCount };
+}
+
+export function chainOf(plan: Plan, node: PlanNode): Chain {
+  return plan.chains.find(({ nodes }) => nodes.includes(node))!;
+}
+
+function settleStrategy({ strategy }: Input, from: PlanNode, to: PlanNode): Strategy {
+  const equal = from.parallelism === to.parallelism;
+  if (strategy !== forward || equal) return strategy ?? (equal ? forward : rebalance);
+  if (to.node.onCaller) return rebalance;
+  throw new PlanError(
+    `forward() cannot change parallelism, but ${from.name} has parallelism ${from.parallelism} and ` +
+      `${to.name} has ${to.parallelism}. Make them equal, or use rebalance(), rescale(), shuffle(), broadcast() or global().`,
+  );
+}
+
+function canChain(from: PlanNode, to: GraphNode): boolean {
+  if (to.inputs.length > 1 || to.chaining !== 'either-side') return false;
+  if (from.node.chaining === 'never' || from.node.onCaller || to.onCaller) return false;
+  // A burst cannot pause for a promise, but it can block on a full ring.
+  return !(to.role !== 'source' && to.definition.waits && chainBursts(from));
+}
+
+function chainBursts({ node, inputs: [edge] }: PlanNode): boolean {
+  if (node.role === 'source') return false;
+  return node.definition.bursts === true || (edge.chained && chainBursts(edge.from));
+}
+
+function chainedAfter(node: PlanNode): PlanNode[] {
+  return node.outputs.filter((edge) => edge.chained).map((edge) => edge.to);
+}
+
+function chainedFrom(node: PlanNode): PlanNode[] {
+  return [node, ...chainedAfter(node).flatMap(chainedFrom)];
+}
+
+function chainName(node: PlanNode): string {
+  const branches = chainedAfter(node).map(chainName);
+  if (branches.length === 0) return node.name;
+  return `${node.name} -> ${branches.length > 1 ? `(${branches.join(', ')})` : branches[0]}`;
+}
+
+function checkThreadCount(chains: readonly Chain[]): void {
+  const threads = chains.reduce((sum, chain) => sum + (chain.onCaller ? 0 : chain.parallelism), 0);
+  if (threads > MAX_THREADS) {
+    throw new PlanError(
+      `The job needs ${threads} threads, one for each subtask of each chain, and the limit is ` +
+        `${MAX_THREADS}. Lower its parallelism: more threads than cores do not make it faster.`,
+    );
+  }
+}

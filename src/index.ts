@@ -1,0 +1,26 @@
+// Loading KeyedStream is what gives DataStream its keyBy.
+import './api/keyed-stream.js';
+
+export type { DataStream, OperatorFunction } from './api/data-stream.js';
+export type { Environment } from './api/environment.js';
+export { isMain } from './api/is-main.js';
+export { defineJob, type Job } from './api/job.js';
+export type { KeyedStream } from './api/keyed-stream.js';
+export type { DataSink } from './api/operator-settings.js';
+export type { WindowedStream, WindowResult } from './api/windowed-stream.js';
+export { JobError, PlanError } from './core/errors.js';
+export type { Key } from './core/key.js';
+export type { JobHandle } from './engine/job-run.js';
+export type { EdgeMetrics, JobMetrics, JobResult, SubtaskMetrics } from './engine/metrics.js';
+export type { RunOptions } from './engine/options.js';
+export type { ExecutionPlan, ExecutionPlanNode } from './graph/describe.js';
+export type {
+  Context,
+  Counter,
+  KeyedContext,
+  KeyedProcessContext,
+  ProcessContext,
+} from './operators/context.js';
+export type { Aggregate } from './operators/windows/aggregators.js';
+export { untilEnd, type Window } from './operators/windows/window.js';
+export { subtaskForKey } from './partitioning/key-groups.js';

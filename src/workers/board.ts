@@ -1,0 +1,128 @@
+import { Doorbell, Wants } from '../channels/doorbell.js';
+import { Attention } from '../core/flow.js';
+import { COUNTER_BYTES, CounterTable } from './counters.js';
+
+/** Why a job is being cut short. Only the first reason counts. */
+export const enum Halt {
+  None,
+  /** A subtask failed; `culprit` says which. */
+  Failed,
+  /** The caller knows why. */
+  Cancelled,
+  /** Nobody reads standard output any more. */
+  OutputClosed,
+}
+
+export const enum Activity {
+  Starting,
+  Busy,
+  Idle,
+  Blocked,
+  Done,
+}
+
+/** A subtask's figures. The time spent in each `Activity` is at that activity's index. */
+export const enum Gauge {
+  Activity = 5,
+  /** When the current activity began, by `clockMs`. */
+  Since,
+  RecordsIn,
+  Count,
+}
+
+const enum JobWord {
+  /** A `Halt`, plus the culprit's number times 256. */
+  Halt,
+  Stopping,
+}
+
+/** Byte offsets in a subtask's section. What different threads write lies on different lines. */
+const enum Section {
+  Bell = 0,
+  Attention = 128,
+  Gauges = 256,
+  Counters = 512,
+}
+
+const JOB_BYTES = 128;
+const SECTION_BYTES = Section.Counters + COUNTER_BYTES;
+
+/** Milliseconds on a clock that all threads share. */
+export function clockMs(): number {
+  return performance.timeOrigin + performance.now();
+}
+
+/** The memory that all of a job's threads share, beside the rings: flags, doorbells and figures. */
+export class Board {
+  readonly buffer: SharedArrayBuffer;
+  readonly subtaskCount: number;
+  readonly #words: Int32Array;
+
+  static create(subtaskCount: number): Board {
+    return new Board(new SharedArrayBuffer(JOB_BYTES + subtaskCount * SECTION_BYTES));
+  }
+
+  constructor(buffer: SharedArrayBuffer) {
+    this.buffer = buffer;
+    this.subtaskCount = (buffer.byteLength - JOB_BYTES) / SECTION_BYTES;
+    this.#words = new Int32Array(buffer);
+  }
+
+  get halt(): Halt {
+    return Atomics.load(this.#words, JobWord.Halt) & 255;
+  }
+
+  get culprit(): number {
+    return Atomics.load(this.#words, JobWord.Halt) >> 8;
+  }
+
+  get stopping(): boolean {
+    return Atomics.load(this.#words, JobWord.Stopping) === 1;
+  }
+
+  /** Returns whether this is the first reason. */
+  requestHalt(reason: Halt, culprit = 0): boolean {
+    const before = Atomics.compareExchange(this.#words, JobWord.Halt, 0, reason | (culprit << 8));
+    this.#alertAll();
+    return before === 0;
+  }
+
+  requestStop(): void {
+    Atomics.store(this.#words, JobWord.Stopping, 1);
+    this.#alertAll();
+  }
+
+  /** Asks a busy subtask to look up from its records. */
+  nudge(subtask: number): void {
+    const index = offset(subtask, Section.Attention) / 4;
+    Atomics.store(this.#words, index + Attention.Return, 1);
+    Atomics.store(this.#words, index + Attention.Breathe, 1);
+  }
+
+  bell(subtask: number): Doorbell {
+    return new Doorbell(this.#words, offset(subtask, Section.Bell) / 4);
+  }
+
+  attention(subtask: number): Int32Array {
+    return new Int32Array(this.buffer, offset(subtask, Section.Attention), 2);
+  }
+
+  gauges(subtask: number): Float64Array {
+    return new Float64Array(this.buffer, offset(subtask, Section.Gauges), Gauge.Count);
+  }
+
+  counters(subtask: number): CounterTable {
+    return new CounterTable(this.buffer, offset(subtask, Section.Counters));
+  }
+
+  #alertAll(): void {
+    for (let subtask = 0; subtask < this.subtaskCount; subtask++) {
+      this.nudge(subtask);
+      this.bell(subtask).ring(Wants.Anything);
+    }
+  }
+}
+
+function offset(subtask: number, part: Section): number {
+  return JOB_BYTES + subtask * SECTION_BYTES + part;
+}

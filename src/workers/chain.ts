@@ -1,0 +1,123 @@
+import { EdgeWriter } from '../channels/edge-writer.js';
+import type { StandardStream } from '../connectors/standard-streams.js';
+import type { Output } from '../core/flow.js';
+import type { Plan, PlanEdge, PlanNode } from '../graph/plan.js';
+import { OperatorContext } from '../operators/context.js';
+import type { Host, OperatorDefinition, Source, Step } from '../operators/operator.js';
+import { murmur } from '../partitioning/key-groups.js';
+import { createCopier } from '../records/copier.js';
+import type { Board } from './board.js';
+import type { CounterTable } from './counters.js';
+import { InputGate } from './input-gate.js';
+import { type Branch, joinBranches } from './outputs.js';
+import type { SubtaskSpec } from './protocol.js';
+import type { Scheduler } from './scheduler.js';
+
+/** What the steps of one subtask share. */
+export interface Surroundings {
+  readonly plan: Plan;
+  readonly spec: SubtaskSpec;
+  readonly subtaskIndex: number;
+  readonly board: Board;
+  readonly scheduler: Scheduler;
+  readonly counters: CounterTable;
+  readonly signal: AbortSignal;
+  readonly stdout: StandardStream;
+  readonly fail: (error: unknown, operator: string) => unknown;
+}
+
+export interface HostedStep {
+  readonly step: Step;
+  readonly host: Host;
+}
+
+/** One subtask's instances of a chain's nodes, joined to each other and to its rings. */
+export class RunningChain {
+  /** Upstream first. */
+  readonly steps: HostedStep[] = [];
+  readonly writers: EdgeWriter[] = [];
+  readonly input: Source;
+  readonly #around: Surroundings;
+
+  constructor(head: PlanNode, around: Surroundings) {
+    this.#around = around;
+    const { node } = head;
+    if (node.role === 'source') {
+      const host = this.#host(head, this.#outputOf(head));
+      this.input = node.definition.create(host);
+      this.steps.unshift({ step: this.input, host });
+    } else {
+      const { output } = this.#operator(head, node.definition, this.#outputOf(head));
+      this.input = new InputGate(around.spec, around.board, around.plan.graph.classes, output);
+    }
+  }
+
+  // Steps are made downstream first, so that each can bind the next one's `push` as a constant.
+  #outputOf({ node, outputs }: PlanNode): Output {
+    const branches = outputs.toReversed().map((edge) => this.#branch(edge));
+    return joinBranches(branches.reverse(), node.definition.keepsOutput === true, (foreign) =>
+      createCopier(this.#around.plan.graph.classes, foreign),
+    );
+  }
+
+  #branch(edge: PlanEdge): Branch {
+    const { to, input } = edge;
+    if (edge.chained) {
+      return this.#operator(to, to.node.definition as OperatorDefinition, this.#outputOf(to));
+    }
+    const output = this.#writer(edge);
+    return input.combiner
+      ? this.#operator(to, input.combiner, output)
+      : { output, onlyReads: true };
+  }
+
+  #operator(node: PlanNode, definition: OperatorDefinition, out: Output): Branch {
+    const host = this.#host(node, out);
+    const step = definition.create(host);
+    this.steps.unshift({ step, host });
+    const signal: Output['signal'] = (kind, value) =>
+      (step.signal ? step : out).signal!(kind, value);
+    return { output: { push: step.push, signal }, onlyReads: definition.onlyReads === true };
+  }
+
+  #writer(edge: PlanEdge): EdgeWriter {
+    const { plan, spec, board, scheduler } = this.#around;
+    const exchange = plan.exchanges.indexOf(edge);
+    const writer = new EdgeWriter({
+      ...spec.outputs.find((end) => end.exchange === exchange)!,
+      strategy: edge.strategy,
+      maxParallelism: edge.to.maxParallelism,
+      seed: murmur(murmur(murmur(spec.seed) ^ exchange) ^ spec.id),
+      classes: plan.graph.classes,
+      bellOf: (subtask) => board.bell(subtask),
+      awaitRoom: scheduler.awaitRoom,
+    });
+    this.writers.push(writer);
+    return writer;
+  }
+
+  #host({ name, node, parallelism }: PlanNode, out: Output): Host {
+    const {
+      plan,
+      spec,
+      subtaskIndex,
+      scheduler: flow,
+      counters,
+      signal,
+      stdout,
+      fail,
+    } = this.#around;
+    const { counter } = counters;
+    const push = out.push;
+    return {
+      name,
+      context: new OperatorContext({ subtaskIndex, parallelism, signal, counter, flow, push }),
+      flow,
+      out,
+      copy: createCopier(plan.graph.classes, 'share'),
+      stdout,
+      shared: spec.shared.get(node.id),
+      fail: (error) => fail(error, name),
+    };
+  }
+}

@@ -1,0 +1,44 @@
+import { readFileSync } from 'node:fs';
+import { PlanError } from '../core/errors.js';
+import { type RegisteredJob, registry } from '../core/registry.js';
+import { outline } from '../graph/describe.js';
+import { addEnding } from '../graph/ending.js';
+import type { Graph } from '../graph/graph.js';
+import { type Plan, planGraph } from '../graph/plan.js';
+import { loadModule } from './load-module.js';
+import type { JobSpec } from './protocol.js';
+
+/** Imports the job's module, and builds this thread's own copy of the caller's plan. */
+export async function loadPlan(spec: JobSpec): Promise<Plan> {
+  await loadModule(spec.url);
+  const job = registry.jobs.get(spec.url)?.[spec.index] as RegisteredJob<Graph> | undefined;
+  if (job === undefined || isAnotherJob(job.source, spec)) {
+    throw new PlanError(
+      `Importing ${spec.url} did not define this job, so a worker cannot find it. Call ` +
+        'defineJob(import.meta.url, ...) at the top level of a module: not in a function, a test or an isMain block.',
+    );
+  }
+  return buildPlan(job.build(spec.params), spec);
+}
+
+/** Plans a graph that a subtask built for itself, and checks it against the caller's. */
+export function buildPlan(graph: Graph, spec: JobSpec): Plan {
+  addEnding(graph, spec.ending);
+  const plan = planGraph(graph, spec.parallelism);
+  const lines = outline(plan);
+  const at = spec.outline.findIndex((line, index) => line !== lines[index]);
+  if (at >= 0) {
+    throw new PlanError(
+      `The job's graph differs between threads: the caller has "${spec.outline[at]}" where a subtask has "${lines[at]}". ` +
+        'Every subtask runs the build function, so the graph may depend only on params, not on time, chance or the thread.',
+    );
+  }
+  return plan;
+}
+
+/** Compilers reword a function, so two texts prove a mix-up only if both stand in the file. */
+function isAnotherJob(source: string, spec: JobSpec): boolean {
+  if (source === spec.source) return false;
+  const text = readFileSync(new URL(spec.url), 'utf8');
+  return text.includes(source) && text.includes(spec.source);
+}

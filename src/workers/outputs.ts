@@ -1,0 +1,48 @@
+import type { Output, Push } from '../core/flow.js';
+import { specialise } from '../core/specialise.js';
+
+export interface Branch {
+  readonly output: Output;
+  /** It neither changes nor keeps what is pushed to it. */
+  readonly onlyReads: boolean;
+}
+
+type Copy = (value: unknown) => unknown;
+
+function copying(copy: Copy, push: Push): Push {
+  return (value) => push(typeof value === 'object' ? copy(value) : value);
+}
+
+function both(first: Push, second: Push): Push {
+  return (value) => {
+    first(value);
+    second(value);
+  };
+}
+
+/**
+ * Joins the branches after one node, copying records so that no branch sees another's changes.
+ * If the node keeps what it pushes, it counts as one more branch.
+ */
+export function joinBranches(
+  branches: readonly Branch[],
+  keepsOutput: boolean,
+  newCopier: (foreign: 'share' | 'refuse') => Copy,
+): Output {
+  const readers = branches.filter((branch) => branch.onlyReads);
+  const owners = branches.filter((branch) => !branch.onlyReads);
+  const pushes = [
+    ...readers.map(({ output }) => output.push),
+    ...owners.map(({ output: { push } }, index) => {
+      const isLast = index === owners.length - 1;
+      if (isLast && !keepsOutput) return push;
+      return specialise(copying)(newCopier(isLast ? 'share' : 'refuse'), push);
+    }),
+  ];
+  return {
+    push: pushes.length === 0 ? () => {} : pushes.reduce((a, b) => specialise(both)(a, b)),
+    signal(kind, value) {
+      for (let i = 0; i < branches.length; i++) branches[i].output.signal(kind, value);
+    },
+  };
+}

@@ -1,0 +1,55 @@
+import type { MessagePort } from 'node:worker_threads';
+import type { RingSpec } from '../channels/ring-layout.js';
+import type { StreamSharing } from '../connectors/standard-streams.js';
+import type { Ending } from '../graph/ending.js';
+import type { Failure } from './failure.js';
+
+// Everything that the calling thread and a subtask say to each other, beside shared memory.
+
+/** One subtask's rings on one edge between chains. */
+export interface EdgeEnd {
+  /** An index into `Plan.exchanges`. */
+  readonly exchange: number;
+  readonly buffer: SharedArrayBuffer;
+  readonly rings: readonly RingSpec[];
+}
+
+export interface SubtaskSpec {
+  /** Its number across the job. */
+  readonly id: number;
+  readonly board: SharedArrayBuffer;
+  readonly inputs: readonly EdgeEnd[];
+  readonly outputs: readonly EdgeEnd[];
+  /** What each node's coordinator shares, by node id. */
+  readonly shared: ReadonlyMap<number, unknown>;
+  readonly seed: number;
+  readonly streams: StreamSharing;
+}
+
+/** How to find a job and arrive at the caller's plan. */
+export interface JobSpec {
+  readonly url: string;
+  readonly index: number;
+  readonly source: string;
+  readonly params: unknown;
+  readonly ending: Ending;
+  readonly parallelism: number;
+  readonly outline: readonly string[];
+  readonly argv: readonly string[];
+}
+
+/** Reports a subtask's first failure as it happens, since its thread may then get stuck. */
+export type Report = (failure: Failure) => void;
+
+/** A subtask, seen from the calling thread. These calls do not reject; failures go to a `Report`. */
+export interface SubtaskControl {
+  load(job: JobSpec, spec: SubtaskSpec): Promise<void>;
+  /** Opens, runs to the end or to a halt, and closes. */
+  run(): Promise<void>;
+}
+
+/** The piscina task. It lasts until the port closes. */
+export interface WorkerTask {
+  /** Carries comlink's calls one way and, on the side, `{ failure }` messages the other. */
+  readonly port: MessagePort;
+}

@@ -1,0 +1,224 @@
+import { setMaxListeners } from 'node:events';
+import { StandardStream } from '../connectors/standard-streams.js';
+import type { Chain, Plan } from '../graph/plan.js';
+import type { Step } from '../operators/operator.js';
+import { Activity, Board, Gauge, Halt } from './board.js';
+import { type HostedStep, RunningChain } from './chain.js';
+import { toFailure } from './failure.js';
+import { InputGate } from './input-gate.js';
+import type { Report, SubtaskSpec } from './protocol.js';
+import { Halted, Scheduler } from './scheduler.js';
+
+/** The loop aims to come round this often, by adjusting how many records it asks for. */
+const TURN_MS = 0.5;
+const LARGEST_BUDGET = 1 << 16;
+
+/** Runs one parallel instance of a chain, from `open` to `close`. */
+export class Subtask {
+  readonly stdout: StandardStream;
+  readonly #id: number;
+  readonly #chain: Chain;
+  readonly #board: Board;
+  readonly #gauges: Float64Array;
+  readonly #scheduler: Scheduler;
+  readonly #running: RunningChain;
+  readonly #gate: InputGate | undefined;
+  readonly #resumable: readonly HostedStep[];
+  readonly #opened: HostedStep[] = [];
+  readonly #report: Report;
+  #failed = false;
+  #budget = 1;
+  #now = 0;
+
+  /** `canBlock` is false on the caller's thread, whose event loop must keep turning. */
+  constructor(plan: Plan, spec: SubtaskSpec, report: Report, canBlock: boolean) {
+    const board = new Board(spec.board);
+    const abort = new AbortController();
+    setMaxListeners(0, abort.signal);
+    this.#id = spec.id;
+    this.#report = report;
+    this.#chain = plan.chains.findLast((chain) => chain.firstSubtask <= spec.id)!;
+    this.#board = board;
+    this.#gauges = board.gauges(spec.id);
+    this.#scheduler = new Scheduler(board, spec.id, canBlock, () => abort.abort());
+    this.stdout = new StandardStream(1, spec.streams, () => board.requestHalt(Halt.OutputClosed));
+    this.#running = new RunningChain(this.#chain.nodes[0], {
+      plan,
+      spec,
+      subtaskIndex: spec.id - this.#chain.firstSubtask,
+      board,
+      scheduler: this.#scheduler,
+      counters: board.counters(spec.id),
+      signal: abort.signal,
+      stdout: this.stdout,
+      fail: this.fail,
+    });
+    const { input, steps } = this.#running;
+    this.#gate = input instanceof InputGate ? input : undefined;
+    this.#resumable = steps.filter(({ step }) => step.resume).reverse();
+    this.#scheduler.flush = () => this.#flush();
+  }
+
+  /** Halts the job. The first error stands, even if user code catches it on its way up. */
+  readonly fail = (error: unknown, operator = this.#chain.nodes[0].name): unknown => {
+    if (!this.#failed && !(error instanceof Halted)) {
+      this.#failed = true;
+      this.#board.requestHalt(Halt.Failed, this.#id);
+      this.#report(toFailure(error, { operator, subtask: this.#id - this.#chain.firstSubtask }));
+    }
+    return error;
+  };
+
+  async run(): Promise<void> {
+    this.#scheduler.enter(Activity.Busy);
+    try {
+      await this.#open();
+      await this.#consume();
+      await this.#end();
+    } catch (error) {
+      this.fail(error);
+    }
+    await this.#close();
+    this.#scheduler.dispose();
+  }
+
+  /** Downstream first, so that a step may emit as it opens. */
+  async #open(): Promise<void> {
+    for (const hosted of this.#running.steps.toReversed()) {
+      this.#scheduler.throwIfHalted();
+      this.#opened.unshift(hosted);
+      await this.#await(hosted, 'open');
+    }
+  }
+
+  async #consume(): Promise<void> {
+    const scheduler = this.#scheduler;
+    const gate = this.#gate;
+    const { input } = this.#running;
+    const finished = (): boolean => input.done || (!gate && this.#board.stopping);
+    const hasWork = (): boolean =>
+      scheduler.held ? this.#gotRoom() : (gate?.hasInput() ?? finished());
+    while (!finished()) {
+      const moved = this.#turn();
+      if (scheduler.mustYield(this.#now)) await scheduler.yield();
+      else if (scheduler.held) await this.#waitWhileHeld();
+      else if (moved || finished()) continue;
+      else if (gate && !this.#pending() && scheduler.waitBriefly(hasWork)) continue;
+      else {
+        await scheduler.sleep(this.#pending() ? Activity.Busy : Activity.Idle, hasWork);
+        // What follows a pause may be far slower than what came before it.
+        if (gate) this.#budget = 1;
+      }
+    }
+  }
+
+  /** Returns whether any record came in. */
+  #turn(): boolean {
+    const start = performance.now();
+    const blockedBefore = this.#gauges[Activity.Blocked];
+    const count = this.#resume() ? this.#running.input.poll(this.#budget) : 0;
+    this.#now = performance.now();
+    this.#gauges[Gauge.RecordsIn] += count;
+    this.#gate?.spent(this.#now - start);
+    const busyMs = this.#now - start - (this.#gauges[Activity.Blocked] - blockedBefore);
+    if (count > 0 && busyMs > TURN_MS) this.#budget = Math.ceil((count * TURN_MS) / busyMs);
+    else if (count === this.#budget) this.#budget = Math.min(count * 2, LARGEST_BUDGET);
+    this.#scheduler.flushIfDue(this.#now);
+    return count > 0;
+  }
+
+  /** Continues work that was put off. Returns whether the chain can take new records. */
+  #resume(): boolean {
+    const scheduler = this.#scheduler;
+    scheduler.beginTurn();
+    if (!this.#drainWriters()) scheduler.hold();
+    for (let i = 0; i < this.#resumable.length && !scheduler.held; i++) {
+      this.#call(this.#resumable[i], 'resume');
+    }
+    return !scheduler.held;
+  }
+
+  async #waitWhileHeld(): Promise<void> {
+    const start = performance.now();
+    const blocked = this.#running.writers.some((writer) => writer.isBackedUp);
+    await this.#scheduler.sleep(blocked ? Activity.Blocked : Activity.Busy, () => this.#gotRoom());
+    this.#gate?.spent(performance.now() - start);
+  }
+
+  #gotRoom(): boolean {
+    return this.#running.writers.some((writer) => writer.isBackedUp) && this.#drainWriters();
+  }
+
+  #drainWriters(): boolean {
+    let drained = true;
+    for (const writer of this.#running.writers) drained = writer.drainQueues() && drained;
+    return drained;
+  }
+
+  #pending(): boolean {
+    return this.#resumable.some(({ step }) => step.pending?.());
+  }
+
+  /** Waits until no step has work put off or in flight. */
+  async #drain(): Promise<void> {
+    while (!this.#resume() || this.#pending()) {
+      const now = performance.now();
+      this.#scheduler.flushIfDue(now);
+      if (this.#scheduler.mustYield(now)) await this.#scheduler.yield();
+      else await this.#waitWhileHeld();
+    }
+  }
+
+  async #end(): Promise<void> {
+    for (const hosted of this.#running.steps) {
+      await this.#drain();
+      await this.#await(hosted, 'end');
+    }
+    await this.#drain();
+    for (const writer of this.#running.writers) writer.end();
+    await this.#drain();
+    this.#flush();
+  }
+
+  async #close(): Promise<void> {
+    for (const { step, host } of this.#opened) {
+      try {
+        await step.close?.();
+      } catch (error) {
+        host.fail(error);
+      }
+    }
+    try {
+      this.stdout.flush();
+    } catch (error) {
+      this.fail(error);
+    }
+    // A rejection that nobody handled is reported only once the event loop turns.
+    await this.#scheduler.yield();
+  }
+
+  #flush(): void {
+    const { steps, writers } = this.#running;
+    for (let i = 0; i < steps.length; i++) if (steps[i].step.flush) this.#call(steps[i], 'flush');
+    for (let i = 0; i < writers.length; i++) writers[i].flush();
+    this.stdout.flush();
+  }
+
+  #call({ step, host }: HostedStep, method: keyof Step): unknown {
+    try {
+      return step[method]?.();
+    } catch (error) {
+      throw host.fail(error);
+    }
+  }
+
+  async #await(hosted: HostedStep, method: keyof Step): Promise<void> {
+    const work = this.#call(hosted, method);
+    if (work === undefined) return;
+    try {
+      await this.#scheduler.settle(work);
+    } catch (error) {
+      throw hosted.host.fail(error);
+    }
+  }
+}

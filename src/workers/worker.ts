@@ -1,0 +1,43 @@
+import { once } from 'node:events';
+import { type Endpoint, expose } from 'comlink';
+import { toFailure } from './failure.js';
+import { loadPlan } from './load-job.js';
+import type { Report, SubtaskControl, WorkerTask } from './protocol.js';
+import { Subtask } from './subtask.js';
+import { redirectConsole } from './worker-console.js';
+
+/** The one long task of a worker thread: serves control calls for one subtask. */
+export default async function serve({ port }: WorkerTask): Promise<void> {
+  let subtask: Subtask | undefined;
+  const report: Report = (failure) => port.postMessage({ failure });
+  const flushPrinted = (): void => subtask?.stdout.flush();
+  // Left to Node these would end the thread, with no `close` run and the error's code lost.
+  const onStrayError = (error: unknown): void => {
+    if (subtask) subtask.fail(error);
+    else report(toFailure(error));
+  };
+
+  const control: SubtaskControl = {
+    async load(job, spec) {
+      process.argv = [...job.argv];
+      redirectConsole(spec.streams, flushPrinted);
+      try {
+        subtask = new Subtask(await loadPlan(job), spec, report, true);
+      } catch (error) {
+        report(toFailure(error));
+      }
+    },
+    run: () => subtask!.run(),
+  };
+
+  const listeners = Object.entries({
+    uncaughtException: onStrayError,
+    unhandledRejection: onStrayError,
+    exit: flushPrinted,
+  });
+  for (const [event, listener] of listeners) process.on(event, listener);
+  expose(control, port as unknown as Endpoint);
+  await once(port, 'close');
+  for (const [event, listener] of listeners) process.off(event, listener);
+  subtask = undefined;
+}
