@@ -6,7 +6,7 @@ import { test } from 'node:test';
 import { BlockCutter, MAX_RECORD_BYTES } from '#internal/connectors/files/block-cutter.js';
 import { lastLineEnd } from '#internal/connectors/files/line-breaks.js';
 import { linesSource } from '#internal/connectors/files/read-lines.js';
-import { scratch } from './scratch.js';
+import { numbered, scratch } from './scratch.js';
 
 const linuxOnly = { skip: process.platform !== 'linux' };
 
@@ -54,8 +54,6 @@ function modelLines(text) {
   const lines = text.replace(/^\ufeff/, '').split(/\r\n|\r|\n/);
   return lines.at(-1) === '' ? lines.slice(0, -1) : lines;
 }
-
-const numbered = (count, end = '\n') => Array.from({ length: count }, (_, i) => i + end).join('');
 
 for (const [what, content, lines] of [
   ['LF', 'a\nb\n', ['a', 'b']],

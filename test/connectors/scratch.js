@@ -12,3 +12,8 @@ export function scratch(t, files = {}) {
   }
   return folder;
 }
+
+/** The text of `count` lines that hold 0, 1, 2 and so on. */
+export function numbered(count, end = '\n') {
+  return Array.from({ length: count }, (_, index) => index + end).join('');
+}
