@@ -1,0 +1,21 @@
+import { availableParallelism, cpus } from 'node:os';
+import type { Task } from 'tinybench';
+
+export function describeMachine(): string {
+  const model = cpus()[0]?.model ?? process.arch;
+  return `Node ${process.versions.node}, ${availableParallelism()} cores, ${model}`;
+}
+
+export function medianMs({ name, result }: Task): number {
+  if (result.state !== 'completed') throw new Error(`${name} did not complete: ${result.state}.`);
+  return result.latency.p50;
+}
+
+export function millionsPerSecond(records: number, ms: number): string {
+  return (records / ms / 1000).toFixed(1);
+}
+
+/** Rows are printed one by one as they are measured, so the columns have fixed widths. */
+export function printRow(label: string, ...cells: string[]): void {
+  console.log(`  ${label.padEnd(12)}${cells.map((cell) => cell.padStart(18)).join('')}`);
+}
