@@ -3,7 +3,13 @@ import { Command, InvalidArgumentError, Option } from 'commander';
 import { Bench } from 'tinybench';
 import { strategyNames, timeExchange, type Exchange, type StrategyName } from './exchange-job.js';
 import { CHANNELS, measurePartitioner } from './partitioner-job.js';
-import { describeMachine, medianMs, millionsPerSecond, printRow } from './report.js';
+import {
+  describeMachine,
+  exitWhenStdoutCloses,
+  medianMs,
+  millionsPerSecond,
+  printRow,
+} from './report.js';
 import { shapeNames, type ShapeName } from './shapes.js';
 
 interface Options {
@@ -62,6 +68,7 @@ async function exchangeCell(strategy: StrategyName, shape: ShapeName): Promise<s
   return millionsPerSecond(records, medianMs(task));
 }
 
+exitWhenStdoutCloses();
 console.log(describeMachine());
 if (options.only !== 'exchange') {
   await printTable(

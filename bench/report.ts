@@ -1,6 +1,14 @@
 import { availableParallelism, cpus } from 'node:os';
 import type { Task } from 'tinybench';
 
+/** For a script's entry: once nobody reads the report (`| head`), there is no point in going on. */
+export function exitWhenStdoutCloses(): void {
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code === 'EPIPE') process.exit();
+    throw error;
+  });
+}
+
 export function describeMachine(): string {
   const model = cpus()[0]?.model ?? process.arch;
   return `Node ${process.versions.node}, ${availableParallelism()} cores, ${model}`;

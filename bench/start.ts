@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { JobError, PlanError } from 'millrace';
 import { wordCount } from '../examples/word-count.js';
 import { strategyNames, timeExchange } from './exchange-job.js';
-import { describeMachine, millionsPerSecond, printRow } from './report.js';
+import { describeMachine, exitWhenStdoutCloses, millionsPerSecond, printRow } from './report.js';
 
 const TOP_WORDS = 10;
 const RECORDS_PER_SENDER = 2_500_000;
@@ -49,6 +49,7 @@ async function timeStrategies(): Promise<void> {
   }
 }
 
+exitWhenStdoutCloses();
 try {
   console.log(`Millrace on ${describeMachine()}`);
   await countWords(chooseFiles(process.argv.slice(2)));
