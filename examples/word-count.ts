@@ -5,7 +5,7 @@ import { defineJob, untilEnd } from 'millrace';
 export const wordCount = defineJob(import.meta.url, (env, params: { input: string | string[] }) =>
   env
     .readLines(params.input)
-    .flatMap((line) => line.match(/\p{L}+/gu) ?? [])
+    .flatMap((line) => line.match(/[\p{L}\p{M}]+/gu) ?? [])
     .map((word) => word.toLowerCase())
     .keyBy((word) => word)
     .window(untilEnd())

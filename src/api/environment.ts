@@ -47,7 +47,7 @@ export class Environment {
     return this;
   }
 
-  fromElements<T extends unknown[]>(...values: T): DataStream<T[number]> {
+  fromElements<T>(...values: T[]): DataStream<T> {
     return this.fromCollection(values);
   }
 

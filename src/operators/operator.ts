@@ -80,6 +80,8 @@ export interface OperatorDefinition {
   readonly keepsOutput?: boolean;
   /** It neither changes nor keeps the records pushed to it, so they need no copy. */
   readonly onlyReads?: boolean;
+  /** It uses a record after `push` has returned, when the sender may have changed it. */
+  readonly keepsInput?: boolean;
   /** It can push any number of records in one call, and cannot pause between them. */
   readonly bursts?: boolean;
   /** It is known to wait for promises. */

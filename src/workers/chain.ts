@@ -77,7 +77,8 @@ export class RunningChain {
     this.steps.unshift({ step, host });
     const signal: Output['signal'] = (kind, value) =>
       (step.signal ? step : out).signal!(kind, value);
-    return { output: { push: step.push, signal }, onlyReads: definition.onlyReads === true };
+    const { onlyReads = false, keepsInput } = definition;
+    return { output: { push: step.push, signal }, onlyReads, keepsInput };
   }
 
   #writer(edge: PlanEdge): EdgeWriter {

@@ -5,6 +5,8 @@ export interface Branch {
   readonly output: Output;
   /** It neither changes nor keeps what is pushed to it. */
   readonly onlyReads: boolean;
+  /** It needs a copy even from a sender that is not known to keep its output. */
+  readonly keepsInput?: boolean;
 }
 
 type Copy = (value: unknown) => unknown;
@@ -33,9 +35,9 @@ export function joinBranches(
   const owners = branches.filter((branch) => !branch.onlyReads);
   const pushes = [
     ...readers.map(({ output }) => output.push),
-    ...owners.map(({ output: { push } }, index) => {
+    ...owners.map(({ output: { push }, keepsInput }, index) => {
       const isLast = index === owners.length - 1;
-      if (isLast && !keepsOutput) return push;
+      if (isLast && !keepsOutput && !keepsInput) return push;
       return specialise(copying)(newCopier(isLast ? 'share' : 'refuse'), push);
     }),
   ];

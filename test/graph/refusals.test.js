@@ -36,7 +36,6 @@ const refusals = {
     (env) => env.fromCollection([1, 2]).setParallelism(2).map(same),
     [/parallelism|subtask/i],
   ],
-  'a missing file': [(env) => env.readLines('no-such-file.txt').map(same), [/no-such-file\.txt/]],
   'a map without a function': [(env) => ten(env).map('upper'), [/map/i, /upper/]],
   'a rich function without its method': [(env) => ten(env).map({ open() {} }), [/map/i]],
   'keyBy without a function': [(env) => ten(env).keyBy('city').reduce(same), [/keyBy/]],
@@ -68,4 +67,10 @@ test('collect refuses a job that returns no stream', async () => {
 test('params that cannot reach a worker are refused', async () => {
   const job = defineJob(import.meta.url, mapped);
   await assert.rejects(job.collect({ callback() {} }), { name: 'PlanError', message: /params/ });
+});
+
+test('a missing file is refused when the job starts, and does not stop a plan', async () => {
+  const job = defineJob(import.meta.url, (env) => env.readLines('no-such-file.txt').map(same));
+  assert.equal(job.plan().nodes.length, 2);
+  await assert.rejects(job.execute(), { name: 'PlanError', message: /no-such-file\.txt/ });
 });

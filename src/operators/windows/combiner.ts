@@ -69,6 +69,7 @@ export function combiner(keyOf: KeyOf, aggregator: Aggregator): OperatorDefiniti
   return {
     name: 'Combine',
     onlyReads: aggregator.onlyReads,
+    keepsInput: !aggregator.onlyReads,
     create: (host) => specialise(combinerKernel)(host, keyOf, aggregator, () => new KeyTable()),
   };
 }
