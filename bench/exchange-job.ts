@@ -1,6 +1,10 @@
 // Records cross one unchained edge, through the public API with default options.
-import { defineJob, type Context, type DataStream } from 'millrace';
-import { partitionByHash, shapes, type Shape, type ShapeName } from './shapes.js';
+import { defineJob, type DataStream } from 'millrace';
+import { startingClock, tallySink, timeJob, type Clock, type Tally } from './checked-run.js';
+import { partitionByHash, shapes, type Shape } from './shapes.js';
+import { variedShapes } from './varied-shapes.js';
+
+export const allShapes = { ...shapes, ...variedShapes };
 
 const routes = {
   keyBy: (stream, shape) => stream.keyBy(shape.keyOf),
@@ -18,50 +22,26 @@ export const strategyNames = Object.keys(routes) as StrategyName[];
 
 export interface Exchange {
   strategy: StrategyName;
-  shape: ShapeName;
+  shape: keyof typeof allShapes;
   /** Sending subtasks. */
   up: number;
   /** Receiving subtasks. */
   down: number;
   /** Records made, by all senders together. */
   records: number;
+  /** Trivial maps chained before the edge. */
+  maps?: number;
 }
 
-/** One `process.hrtime.bigint()` slot per subtask, in shared memory. */
-interface Clock {
-  starts: SharedArrayBuffer;
-  ends: SharedArrayBuffer;
-}
+const exchangeJob = defineJob(import.meta.url, (env, params: Exchange & { clock: Clock }) => {
+  const { strategy, up, down, records, maps = 0, clock } = params;
+  const shape: Shape = allShapes[params.shape];
 
-const exchangeJob = defineJob(import.meta.url, (env, params: Exchange & Clock) => {
-  const { strategy, up, down, records } = params;
-  const shape: Shape = shapes[params.shape];
-  const { make, digest } = shape;
-  const starts = new BigInt64Array(params.starts);
-  const ends = new BigInt64Array(params.ends);
-  let count = 0;
-  let checksum = 0;
+  let stream = env.generate(records, startingClock(clock, up, shape.make)).setParallelism(up);
+  for (let i = 0; i < maps; i++) stream = stream.map((record) => record).setParallelism(up);
 
-  const source = env
-    .generate(records, (index) => {
-      // Subtask i makes record i first.
-      if (index < up) starts[index] = process.hrtime.bigint();
-      return make(index);
-    })
-    .setParallelism(up);
-
-  routes[strategy](source, shape)
-    .addSink({
-      write(record: unknown) {
-        count++;
-        checksum = (checksum + digest(record)) | 0;
-      },
-      end(ctx: Context) {
-        ends[ctx.subtaskIndex] = process.hrtime.bigint();
-        ctx.counter('received').add(count);
-        ctx.counter('checksum').add(checksum >>> 0);
-      },
-    })
+  routes[strategy](stream, shape)
+    .addSink(tallySink(clock, shape.digest))
     .setParallelism(down)
     .disableChaining();
 });
@@ -70,38 +50,22 @@ const exchangeJob = defineJob(import.meta.url, (env, params: Exchange & Clock) =
  * Runs one exchange on fresh threads, and gives the milliseconds from the first record made to the
  * last sink's end. Throws unless the sinks got what was sent.
  */
-export async function timeExchange(exchange: Exchange): Promise<number> {
-  const { strategy, shape, up, down, records } = exchange;
-  const starts = new SharedArrayBuffer(Math.min(up, records) * BigInt64Array.BYTES_PER_ELEMENT);
-  const ends = new SharedArrayBuffer(down * BigInt64Array.BYTES_PER_ELEMENT);
-  const { counters } = await exchangeJob.execute({ ...exchange, starts, ends });
-
-  const copies = strategy === 'broadcast' ? down : 1;
-  const count = records * copies;
-  const checksum = Math.imul(expectedChecksum(shape, records), copies);
-  if (counters.received !== count || (counters.checksum | 0) !== checksum) {
-    throw new Error(
-      `${strategy}/${shape}: expected ${count} records with checksum ${checksum}, ` +
-        `but got ${counters.received} with checksum ${counters.checksum | 0}.`,
-    );
-  }
-
-  const first = new BigInt64Array(starts).sort()[0];
-  const last = new BigInt64Array(ends).sort()[down - 1];
-  return Number(last - first) / 1e6;
+export function timeExchange(exchange: Exchange, expected = tallyOf(exchange)): Promise<number> {
+  return timeJob(exchangeJob, exchange, expected);
 }
 
 const checksums = new Map<string, number>();
 
-/** The sum of the digests, from a plain loop that the engine has no part in. */
-function expectedChecksum(shape: ShapeName, records: number): number {
+/** What the sinks must get, from a plain loop that the engine has no part in. */
+export function tallyOf({ strategy, shape, down, records }: Exchange): Tally {
   const name = `${shape}/${records}`;
   let checksum = checksums.get(name);
   if (checksum === undefined) {
-    const { make, digest }: Shape = shapes[shape];
+    const { make, digest }: Shape = allShapes[shape];
     checksum = 0;
     for (let i = 0; i < records; i++) checksum = (checksum + digest(make(i))) | 0;
     checksums.set(name, checksum);
   }
-  return checksum;
+  const copies = strategy === 'broadcast' ? down : 1;
+  return { received: records * copies, checksum: Math.imul(checksum, copies) };
 }

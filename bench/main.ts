@@ -1,5 +1,5 @@
 // `npm run bench`: each strategy's partitioner alone, then end to end between threads.
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { Command, Option } from 'commander';
 import { Bench } from 'tinybench';
 import { strategyNames, timeExchange, type Exchange, type StrategyName } from './exchange-job.js';
 import { CHANNELS, measurePartitioner } from './partitioner-job.js';
@@ -8,6 +8,7 @@ import {
   exitWhenStdoutCloses,
   medianMs,
   millionsPerSecond,
+  positiveInteger,
   printRow,
 } from './report.js';
 import { shapeNames, type ShapeName } from './shapes.js';
@@ -19,12 +20,6 @@ interface Options {
   parallelism: number;
   records: number;
   runs: number;
-}
-
-function positiveInteger(text: string): number {
-  const value = Number(text);
-  if (Number.isSafeInteger(value) && value > 0) return value;
-  throw new InvalidArgumentError('It must be a whole number above 0.');
 }
 
 const someOf = (flag: string, names: string[]): Option =>

@@ -1,4 +1,5 @@
 import { availableParallelism, cpus } from 'node:os';
+import { InvalidArgumentError } from 'commander';
 import type { Task } from 'tinybench';
 
 /** For a script's entry: once nobody reads the report (`| head`), there is no point in going on. */
@@ -26,4 +27,10 @@ export function millionsPerSecond(records: number, ms: number): string {
 /** Rows are printed one by one as they are measured, so the columns have fixed widths. */
 export function printRow(label: string, ...cells: string[]): void {
   console.log(`  ${label.padEnd(12)}${cells.map((cell) => cell.padStart(18)).join('')}`);
+}
+
+export function positiveInteger(text: string): number {
+  const value = Number(text);
+  if (Number.isSafeInteger(value) && value > 0) return value;
+  throw new InvalidArgumentError('It must be a whole number above 0.');
 }

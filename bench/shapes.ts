@@ -1,5 +1,7 @@
+type Key = string | number | (string | number)[];
+
 /** A kind of record that the benchmarks send. To add one, add it to `shapes`. */
-export interface Shape<T = unknown, K extends string | number = string | number> {
+export interface Shape<T = unknown, K extends Key = Key> {
   make(index: number): T;
   keyOf(record: T): K;
   /** Java's `hashCode` of the key, so that a custom partitioner routes as it would in Flink. */
@@ -8,7 +10,7 @@ export interface Shape<T = unknown, K extends string | number = string | number>
   digest(record: T): number;
 }
 
-interface Event {
+export interface Event {
   id: number;
   user: string;
   amount: number;
@@ -19,11 +21,11 @@ const WORD_COUNT = 10_000;
 const WORDS = Array.from({ length: WORD_COUNT }, (_, k) => `word-${k}`);
 
 // Reducing first keeps the product a small integer; past 2^31, `%` is a slow floating-point call.
-const word = (index: number): string => WORDS[((index % WORD_COUNT) * 7919) % WORD_COUNT];
+export const word = (index: number): string => WORDS[((index % WORD_COUNT) * 7919) % WORD_COUNT];
 
-const digestText = (text: string): number => text.length + text.charCodeAt(text.length - 1);
+export const digestText = (text: string): number => text.length + text.charCodeAt(text.length - 1);
 
-function hashText(text: string): number {
+export function hashText(text: string): number {
   let hash = 0;
   for (let i = 0; i < text.length; i++) hash = (Math.imul(hash, 31) + text.charCodeAt(i)) | 0;
   return hash;
@@ -62,5 +64,5 @@ export const shapeNames = Object.keys(shapes) as ShapeName[];
 
 /** The function that the `custom` strategy is measured with. */
 export function partitionByHash({ hashOf }: Shape) {
-  return (key: string | number, count: number): number => (hashOf(key) & 0x7fffffff) % count;
+  return (key: Key, count: number): number => (hashOf(key) & 0x7fffffff) % count;
 }
