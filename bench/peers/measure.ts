@@ -8,11 +8,11 @@ import { units, type Case, type Run, type Side } from './case.js';
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const COMPILED = 'build/bench';
 const FLINK = 'bench/peers/flink/run';
-const WARM_UPS = 1;
 const TIMEOUT_MS = 10 * 60_000;
 
 export interface Settings {
   rounds: number;
+  warmUps: number;
   runs: number;
   scale: number;
   flink: boolean;
@@ -92,7 +92,7 @@ export async function measure(
 ): Promise<Record<string, number[]>> {
   const size = Math.ceil(definition.size * settings.scale);
   const input = await definition.prepare(size);
-  const runs = WARM_UPS + Math.min(definition.runs ?? Infinity, settings.runs);
+  const runs = settings.warmUps + Math.min(definition.runs ?? Infinity, settings.runs);
   const sides = Object.entries(definition.sides).filter(
     ([, side]) => settings.flink || !needsFlink(side),
   );
@@ -104,7 +104,7 @@ export async function measure(
         const all = runSide(id, name, side, input, runs);
         if (all.length !== runs) throw new Error(`It reported ${all.length} of ${runs} runs.`);
         samples[name].push(
-          ...all.slice(WARM_UPS).map((run) => units[definition.unit].of(run, size)),
+          ...all.slice(settings.warmUps).map((run) => units[definition.unit].of(run, size)),
         );
       } catch (error) {
         throw new Error(`${id} failed on ${name}. ${(error as Error).message}`, { cause: error });

@@ -35,7 +35,7 @@ final class Harness {
         int of(T record);
     }
 
-    /** Prints a JSON line per run. The caller checks each tally, and drops the first run as a warm-up. */
+    /** Prints a JSON line per run. The caller checks each tally, and drops the warm-up runs. */
     static void time(Job job) throws Exception {
         for (int run = 0; run < RUNS; run++) {
             STARTED.set(Long.MAX_VALUE);
