@@ -1,9 +1,17 @@
 import { detach } from '../core/detach.js';
 import { hashText } from '../partitioning/key-hash.js';
 
-const LONGEST_ENTRY = 128;
-const FIRST_REST = 1 << 20;
-const LONGEST_REST = 1 << 28;
+const enum Limit {
+  /** Up to here, hashing in JavaScript and one probe beat a Map, whose chains mispredict. */
+  ShortText = 24,
+  LongestEntry = 128,
+  /** Strings chosen to collide are written in full instead of slowing every look-up. */
+  Probes = 8,
+  SlotsPerEntry = 4,
+  FirstSlotBits = 8,
+  FirstRest = 1 << 20,
+  LongestRest = 1 << 28,
+}
 
 /** One place where strings occur, such as a field of a shape. Each is judged on its own. */
 export class TextSite {
@@ -11,7 +19,7 @@ export class TextSite {
   misses = 0;
   /** How many more strings pass without a look-up. */
   resting = 0;
-  nextRest = FIRST_REST;
+  nextRest: number = Limit.FirstRest;
 }
 
 /**
@@ -20,13 +28,17 @@ export class TextSite {
  */
 export class Dictionary {
   readonly #capacity: number;
-  readonly #ids = new Map<string, number>();
+  /** By id. Id 0 is never given out, so that it can mark an empty slot. */
+  readonly #texts: string[] = [''];
   readonly #hashes: Int32Array;
+  /** The ids of short strings, by open addressing. */
+  #slots = new Uint16Array(1 << Limit.FirstSlotBits);
+  #shift = 32 - Limit.FirstSlotBits;
+  readonly #longIds = new Map<string, number>();
   readonly #keySite = new TextSite();
   readonly #known: Uint8Array[] = [];
-  // keyBy looks a string up just before the encoder does.
-  #key: string | undefined = undefined;
-  #keyId = -1;
+  /** keyBy looks a string up just before the encoder does. 0 if it found nothing. */
+  #keyId = 0;
 
   constructor(capacity: number) {
     this.#capacity = capacity;
@@ -40,26 +52,49 @@ export class Dictionary {
     return known;
   }
 
-  /** The string's id, or -1 if it is to be written in full. */
+  /** The string's id, or 0 if it is to be written in full. */
   find(text: string, site: TextSite): number {
-    return this.#keyId >= 0 && text === this.#key ? this.#keyId : this.#lookUp(text, site);
+    // Object.is compares pointers before it makes a call; === on strings does not.
+    const keyId = this.#keyId;
+    return keyId > 0 && Object.is(this.#texts[keyId], text) ? keyId : this.#lookUp(text, site);
   }
 
   readonly hashKey = (text: string): number => {
-    const id = this.#lookUp(text, this.#keySite);
-    this.#keyId = id;
-    if (id < 0) return hashText(text);
-    this.#key = text;
-    return this.#hashes[id];
+    const id = (this.#keyId = this.#lookUp(text, this.#keySite));
+    return id === 0 ? hashText(text) : this.#hashes[id];
   };
 
   #lookUp(text: string, site: TextSite): number {
+    if (site.resting === 0 && text.length <= Limit.ShortText) {
+      const hash = hashText(text);
+      const id = this.#slots[Math.imul(hash, 0x9e3779b1) >>> this.#shift];
+      if (id === 0 || !Object.is(this.#texts[id], text)) return this.#probe(text, hash, site);
+      site.hits = (site.hits + 1) & 0x3fffffff;
+      return id;
+    }
+    return this.#lookUpOther(text, site);
+  }
+
+  #probe(text: string, hash: number, site: TextSite): number {
+    const slots = this.#slots;
+    const first = Math.imul(hash, 0x9e3779b1) >>> this.#shift;
+    for (let probe = 0; probe < Limit.Probes; probe++) {
+      const id = slots[(first + probe) & (slots.length - 1)];
+      if (id === 0) return this.#miss(text, site);
+      if (this.#hashes[id] !== hash || this.#texts[id] !== text) continue;
+      site.hits = (site.hits + 1) & 0x3fffffff;
+      return id;
+    }
+    return 0;
+  }
+
+  #lookUpOther(text: string, site: TextSite): number {
     if (site.resting > 0) {
       site.resting--;
-      return -1;
+      return 0;
     }
-    if (text.length > LONGEST_ENTRY) return -1;
-    const id = this.#ids.get(text);
+    if (text.length > Limit.LongestEntry) return 0;
+    const id = this.#longIds.get(text);
     if (id === undefined) return this.#miss(text, site);
     site.hits = (site.hits + 1) & 0x3fffffff;
     return id;
@@ -67,23 +102,43 @@ export class Dictionary {
 
   #miss(text: string, site: TextSite): number {
     if (++site.misses > this.#capacity / 2) this.#judge(site);
-    const id = this.#ids.size;
-    if (id === this.#capacity || site.resting > 0) return -1;
-    this.#ids.set(detach(text), id);
+    const id = this.#texts.length;
+    if (id === this.#capacity || site.resting > 0) return 0;
+    this.#texts.push(detach(text));
     this.#hashes[id] = hashText(text);
+    if (text.length > Limit.ShortText) this.#longIds.set(this.#texts[id], id);
+    else if (id * Limit.SlotsPerEntry > this.#slots.length) this.#grow();
+    else this.#place(id);
     return id;
+  }
+
+  #place(id: number): void {
+    const slots = this.#slots;
+    let slot = Math.imul(this.#hashes[id], 0x9e3779b1) >>> this.#shift;
+    while (slots[slot] !== 0) slot = (slot + 1) & (slots.length - 1);
+    slots[slot] = id;
+  }
+
+  #grow(): void {
+    this.#slots = new Uint16Array(this.#slots.length * 4);
+    this.#shift -= 2;
+    for (let id = 1; id < this.#texts.length; id++) {
+      if (this.#texts[id].length <= Limit.ShortText) this.#place(id);
+    }
   }
 
   #judge(site: TextSite): void {
     if (site.hits < site.misses) {
       site.resting = site.nextRest;
-      site.nextRest = Math.min(site.nextRest * 4, LONGEST_REST);
+      site.nextRest = Math.min(site.nextRest * 4, Limit.LongestRest);
       // Its entries are useless, or stale. Readers need no notice: each id is defined before its next use.
-      this.#ids.clear();
-      this.#keyId = -1;
+      this.#texts.length = 1;
+      this.#slots.fill(0);
+      this.#longIds.clear();
+      this.#keyId = 0;
       for (const known of this.#known) known.fill(0);
     } else {
-      site.nextRest = FIRST_REST;
+      site.nextRest = Limit.FirstRest;
     }
     site.hits = site.misses = 0;
   }

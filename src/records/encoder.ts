@@ -108,7 +108,7 @@ export class Encoder {
   }
 
   #writeUnknownText(text: string, id: number, p: number, target: WriteTarget): number {
-    if (id >= 0) {
+    if (id > 0) {
       target.known[id] = 1;
       this.#defined[this.#definedCount++] = p;
       this.#defined[this.#definedCount++] = id;

@@ -58,7 +58,7 @@ function writeNumberCode(f: string): string {
 function writeStringCode(f: string, site: string, afterCall = ''): string {
   return `
     const id = dictionary.find(${f}, ${site});
-    if (id >= 0 && target.known[id] === 1) words[p++] = id << 2 | 1;
+    if (target.known[id] === 1) words[p++] = id << 2 | 1;
     else { p = writeUnknownText(${f}, id, p, target); ${afterCall} }`;
 }
 
