@@ -17,6 +17,8 @@ await build({
   splitting: true,
   format: 'esm',
   platform: 'node',
+  // comlink's main entry is CommonJS, which Node must scan for exports in every thread.
+  alias: { comlink: 'comlink/dist/esm/comlink.mjs' },
   packages: 'external',
 });
 copyFileSync('build/workers/worker-entry.cjs', 'dist/worker-entry.cjs');

@@ -3,7 +3,7 @@ import { specialise } from '../core/specialise.js';
 import type { ClassTable } from '../records/classes.js';
 import { Decoder } from '../records/decoder.js';
 import { unpack } from '../records/packing.js';
-import type { Read } from '../records/shape-code.js';
+import type { Read, ShapeLoop, ShapeReader } from '../records/shape-code.js';
 import { corrupt, Tag, type WireMemory } from '../records/wire.js';
 import { Frame } from './ring-layout.js';
 import type { RingReader } from './ring-reader.js';
@@ -16,13 +16,23 @@ export interface ChannelListener {
 
 type ReadRecords = (ring: RingReader, budget: number) => number;
 
+type Run = (shape: ShapeReader) => ShapeLoop;
+
+const enum Repeats {
+  /** A stream that mixes shapes would compile a loop for each, and leave it after one record. */
+  ForOwnLoop = 16,
+}
+
 /** Pushes records until a frame of another kind, the budget's end, or a call for attention. */
 function recordLoop(
   { words, view }: WireMemory,
   attention: Int32Array,
   readValue: Read,
   push: Push,
+  run: Run,
 ): ReadRecords {
+  let lastShape = 0;
+  let repeats = 0;
   return (ring, budget) => {
     const { end, texts, shapes } = ring;
     let p = ring.position;
@@ -37,7 +47,19 @@ function recordLoop(
         value = texts[word >> 2] ?? readValue(p, ring);
         p++;
       } else if ((word & 255) === Tag.Shape && word >>> 8 < shapes.length) {
-        value = new shapes[word >>> 8](p + 1, ring);
+        if (word !== lastShape) {
+          lastShape = word;
+          repeats = 0;
+        } else if (repeats < Repeats.ForOwnLoop) {
+          repeats++;
+        } else {
+          ring.position = p;
+          count += run(shapes[word >>> 8])(ring, word, budget - count);
+          p = ring.position;
+          if (attention[Attention.Return] !== 0) break;
+          continue;
+        }
+        value = shapes[word >>> 8].read(p + 1, ring);
         p = ring.position;
       } else if (word === Tag.Float) {
         value = view.getFloat64(p * 4 + 4, true);
@@ -72,7 +94,13 @@ export class EdgeReader {
     this.#attention = attention;
     this.#push = push;
     this.#decoder = new Decoder(memory, classes);
-    this.#readRecords = specialise(recordLoop)(memory, attention, this.#decoder.readValue, push);
+    const loops = new Map<ShapeReader, ShapeLoop>();
+    const run: Run = (shape) => {
+      if (!loops.has(shape)) loops.set(shape, shape.loop(push, attention));
+      return loops.get(shape)!;
+    };
+    const { readValue } = this.#decoder;
+    this.#readRecords = specialise(recordLoop)(memory, attention, readValue, push, run);
   }
 
   /** Reads from an acquired ring, and returns the number of records. */

@@ -1,68 +1,100 @@
 import { detach } from '../core/detach.js';
 import { badKey, type Key } from '../core/key.js';
-import { murmur } from '../partitioning/key-groups.js';
 import { hashKey } from '../partitioning/key-hash.js';
 
-/** A Map holds 2^24 entries at most, and fewer once some have been deleted. */
-const MAP_LIMIT = 8_000_000;
-const ARRAY_BUCKET_MASK = (1 << 23) - 1;
+const enum Cell {
+  Hash,
+  /** The slot plus one; 0 in an empty cell. */
+  Slot,
+  Words,
+}
+
+const FIRST_CELLS = 8;
+/** Unknown to whoever chooses the keys, so that they cannot be made to collide. */
+const SEED = (Math.random() * 2 ** 32) | 0;
 
 /**
  * Values by key, with keys compared by value and no limit on their number. A key has a slot, so that
- * reading and then changing its value takes one look-up.
+ * reading and then changing its value takes one look-up. Unlike a Map it takes array keys, holds
+ * more than 2^24, and hashes a fresh string without a call into the runtime.
  */
 export class KeyTable<V> {
   /** By slot; `undefined` where a key was deleted. */
   readonly keys: (Key | undefined)[] = [];
   readonly values: V[] = [];
-  #slots = new Map<unknown, number>();
-  readonly #fullMaps: Map<unknown, number>[] = [];
-  /** Array keys: the first slot for each hash, and each slot's successor. */
-  readonly #buckets = new Map<number, number>();
-  readonly #nextInBucket: number[] = [];
+  /** Open addressing, at most half full. */
+  #cells = new Int32Array(FIRST_CELLS * Cell.Words);
+  #mask = FIRST_CELLS * Cell.Words - Cell.Words;
   readonly #freeSlots: number[] = [];
 
   get size(): number {
     return this.keys.length - this.#freeSlots.length;
   }
 
-  /** The key's slot, or -1. */
+  /** The key's slot, or -1. Throws if `key` is not a key. */
   find(key: unknown): number {
-    if (typeof key === 'object') return this.#findArray(key);
-    return this.#slots.get(key) ?? this.#findInFullMaps(key);
+    const hash = hashOf(key);
+    const cells = this.#cells;
+    for (let at = hash & this.#mask; ; at = (at + Cell.Words) & this.#mask) {
+      const slot = cells[at + Cell.Slot] - 1;
+      if (slot < 0) return -1;
+      if (cells[at] !== hash) continue;
+      const kept = this.keys[slot];
+      if (Object.is(kept, key) || sameKey(kept!, key as Key)) return slot;
+    }
   }
 
   /** For a key that is not there yet. Returns its slot. */
   add(key: unknown, value: V): number {
     const kept = ownKey(key);
+    if (this.size * 2 * Cell.Words >= this.#cells.length) this.#grow();
     const slot = this.#freeSlots.pop() ?? this.keys.length;
     this.keys[slot] = kept;
     this.values[slot] = value;
-    if (typeof kept === 'object') {
-      const bucket = bucketOf(kept);
-      while (this.#nextInBucket.length < slot) this.#nextInBucket.push(-1);
-      this.#nextInBucket[slot] = this.#buckets.get(bucket) ?? -1;
-      this.#buckets.set(bucket, slot);
-    } else if (this.#slots.set(kept, slot).size === MAP_LIMIT) {
-      this.#fullMaps.push(this.#slots);
-      this.#slots = new Map();
-    }
+    this.#place(hashOf(kept), slot + 1);
     return slot;
   }
 
-  #findInFullMaps(key: unknown): number {
-    for (let i = 0; i < this.#fullMaps.length; i++) {
-      const slot = this.#fullMaps[i].get(key);
-      if (slot !== undefined) return slot;
+  /** Frees a slot for a later key. */
+  delete(slot: number): void {
+    const cells = this.#cells;
+    const mask = this.#mask;
+    let hole = hashOf(this.keys[slot]) & mask;
+    while (cells[hole + Cell.Slot] !== slot + 1) hole = (hole + Cell.Words) & mask;
+    // Later cells of the run move up, unless that would put one before its first choice.
+    for (let at = hole; cells[(at = (at + Cell.Words) & mask) + Cell.Slot] !== 0;) {
+      if (((at - (cells[at] & mask)) & mask) < ((at - hole) & mask)) continue;
+      cells[hole] = cells[at];
+      cells[hole + Cell.Slot] = cells[at + Cell.Slot];
+      hole = at;
     }
-    return -1;
+    cells[hole + Cell.Slot] = 0;
+    this.keys[slot] = undefined;
+    if (typeof this.values[slot] !== 'number') this.values[slot] = undefined as V;
+    this.#freeSlots.push(slot);
   }
 
-  #findArray(key: unknown): number {
-    if (!Array.isArray(key)) throw badKey(key);
-    let slot = this.#buckets.get(bucketOf(key)) ?? -1;
-    while (slot >= 0 && !sameKey(this.keys[slot]!, key)) slot = this.#nextInBucket[slot];
-    return slot;
+  /** Keeps the room, for a table that will fill again. */
+  clear(): void {
+    this.keys.length = this.values.length = this.#freeSlots.length = 0;
+    this.#cells.fill(0);
+  }
+
+  #place(hash: number, slotPlusOne: number): void {
+    const cells = this.#cells;
+    let at = hash & this.#mask;
+    while (cells[at + Cell.Slot] !== 0) at = (at + Cell.Words) & this.#mask;
+    cells[at] = hash;
+    cells[at + Cell.Slot] = slotPlusOne;
+  }
+
+  #grow(): void {
+    const old = this.#cells;
+    this.#cells = new Int32Array(old.length * 2);
+    this.#mask = this.#cells.length - Cell.Words;
+    for (let at = 0; at < old.length; at += Cell.Words) {
+      if (old[at + Cell.Slot] !== 0) this.#place(old[at], old[at + Cell.Slot]);
+    }
   }
 }
 
@@ -76,11 +108,27 @@ export function ownKey(key: unknown): Key {
   throw badKey(key);
 }
 
-/** Java's own hash of a tuple collides too often for a table: [0, 31] with [1, 0]. */
-function bucketOf(key: readonly unknown[]): number {
-  let hash = 0;
-  for (let i = 0; i < key.length; i++) hash = murmur(hash ^ hashKey(key[i], key));
-  return hash & ARRAY_BUCKET_MASK;
+/** Not Java's hash: a subtask's keys agree in part of that, and [0, 31] has the hash of [1, 0]. */
+function hashOf(key: unknown): number {
+  let hash = SEED;
+  if (typeof key === 'string') {
+    for (let i = 0; i < key.length; i++) hash = Math.imul(hash ^ key.charCodeAt(i), 0x01000193);
+  } else {
+    hash ^= typeof key === 'number' && (key | 0) === key ? key : hashOther(key);
+  }
+  hash = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
+  hash = Math.imul(hash ^ (hash >>> 13), 0xc2b2ae35);
+  return hash ^ (hash >>> 16);
+}
+
+function hashOther(key: unknown): number {
+  if (typeof key === 'number' && Number.isSafeInteger(key)) {
+    return key ^ Math.imul(key / 2 ** 32, 0x9e3779b1);
+  }
+  if (!Array.isArray(key)) return hashKey(key);
+  let hash = key.length;
+  for (let i = 0; i < key.length; i++) hash = Math.imul(hash, 0x9e3779b1) ^ hashOf(key[i]);
+  return hash;
 }
 
 function sameKey(a: Key, b: Key): boolean {

@@ -4,6 +4,7 @@ import type { ClassTable } from './classes.js';
 import { isBuiltIn, pack, unpack } from './packing.js';
 import {
   defineField,
+  fieldList,
   type Shape,
   shapeBindings,
   shapeConstructor,
@@ -35,12 +36,14 @@ export function createCopier(classes: ClassTable, foreign: 'share' | 'refuse'): 
     const fields = shape.names.map(
       (_, i) => `let f${i} = v[k${i}]; if (typeof f${i} === 'object') f${i} = copyPart(f${i});`,
     );
-    const Copied = shapeConstructor(shape, 'v', fields.join('\n'), { copyPart });
+    const body = `${fields.join('\n')} return new Made(${fieldList(shape)});`;
     const guard = shapeGuard(shape, 'return copyObject(v)');
-    return compile(
-      `{ copy: (v) => new Copied(v), checkAndCopy(v) { ${guard} return new Copied(v); } }`,
-      { ...shapeBindings(shape), Copied, copyObject },
-    );
+    return compile(`{ copy(v) { ${body} }, checkAndCopy(v) { ${guard} ${body} } }`, {
+      ...shapeBindings(shape),
+      Made: shapeConstructor(shape),
+      copyObject,
+      copyPart,
+    });
   }
 
   function copyPart(value: unknown): unknown {

@@ -46,7 +46,7 @@ export class Decoder {
         take(cursor, p, (count + 3) >> 2);
         return readNarrow(this.#memory, p, count);
       case Tag.Shape:
-        return new (cursor.shapes[count] ?? corrupt('an unknown shape'))(p, cursor);
+        return (cursor.shapes[count] ?? corrupt('an unknown shape')).read(p, cursor);
       case Tag.Constant:
         return count < CONSTANTS.length ? CONSTANTS[count] : corrupt('an unknown constant');
       case Tag.Array:

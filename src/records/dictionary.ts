@@ -120,8 +120,8 @@ export class Dictionary {
   }
 
   #grow(): void {
-    this.#slots = new Uint16Array(this.#slots.length * 4);
-    this.#shift -= 2;
+    this.#slots = new Uint16Array(this.#slots.length * 2);
+    this.#shift--;
     for (let id = 1; id < this.#texts.length; id++) {
       if (this.#texts[id].length <= Limit.ShortText) this.#place(id);
     }

@@ -1,6 +1,7 @@
+import { Attention, type Push } from '../core/flow.js';
 import { compile } from '../core/specialise.js';
 import { type Dictionary, TextSite } from './dictionary.js';
-import { type Shape, shapeBindings, shapeConstructor, shapeGuard } from './shapes.js';
+import { fieldList, type Shape, shapeBindings, shapeConstructor, shapeGuard } from './shapes.js';
 import { corrupt, Position, Tag, type WireMemory } from './wire.js';
 
 // Generates the code that writes and reads one shape. Every field carries its own tag, so any value
@@ -29,7 +30,19 @@ export interface ReadCursor {
 export type Write<T = unknown> = (value: T, p: number, target: WriteTarget) => number;
 /** Reads at `p` and leaves the position after in the cursor. */
 export type Read = (p: number, cursor: ReadCursor) => unknown;
-export type ShapeReader = new (p: number, cursor: ReadCursor) => object;
+
+export interface ShapeReader {
+  /** `p` is the position after the tag. */
+  readonly read: Read;
+  /**
+   * Makes a loop that pushes the records at the cursor while they start with `tag`, at most
+   * `budget`, and returns how many. With no call between the two, a record that is only read is
+   * never allocated.
+   */
+  readonly loop: (push: Push, attention: Int32Array) => ShapeLoop;
+}
+
+export type ShapeLoop = (cursor: ReadCursor, tag: number, budget: number) => number;
 
 export interface ShapeWriter {
   /** For an object known to have the shape. */
@@ -125,12 +138,31 @@ export function compileShapeReader(
         if ((word & 3) === 1) { f${i} = cursor.texts[word >> 2] ?? corrupt('an unknown string'); p++; } else`,
       object: `
         if ((word & 255) === ${Tag.Shape} && word >>> 8 < cursor.shapes.length) {
-          f${i} = new cursor.shapes[word >>> 8](p + 1, cursor); p = cursor.position;
+          f${i} = cursor.shapes[word >>> 8].read(p + 1, cursor); p = cursor.position;
         } else`,
       other: '',
     }[hint];
     return `let f${i}; word = words[p]; ${usual} { f${i} = readValue(p, cursor); p = cursor.position; }`;
   });
-  const statements = `let word; ${fields.join('\n')} cursor.position = p;`;
-  return shapeConstructor(shape, 'p, cursor', statements, { ...memory, readValue, corrupt });
+  const readFields = `let word; ${fields.join('\n')}`;
+  const record = `new Made(${fieldList(shape)})`;
+  const bindings = { ...memory, readValue, corrupt, Made: shapeConstructor(shape) };
+  const loop = `function (cursor, tag, budget) {
+    const { end } = cursor;
+    let p = cursor.position, count = 0;
+    do {
+      p++;
+      ${readFields}
+      push(${record});
+    } while (++count < budget && p < end && words[p] === tag && attention[${Attention.Return}] === 0);
+    cursor.position = p;
+    return count;
+  }`;
+  return {
+    read: compile(
+      `function (p, cursor) { ${readFields} cursor.position = p; return ${record}; }`,
+      bindings,
+    ),
+    loop: (push, attention) => compile(loop, { ...bindings, push, attention }),
+  };
 }

@@ -98,12 +98,17 @@ export function shapeBindings({ prototype, names }: Shape): Record<string, unkno
 
 /** Statements that run `mismatch` unless the object `v` has the shape. */
 export function shapeGuard({ names }: Shape, mismatch: string): string {
+  // Comparing with constants needs no load and no check of the names' type.
+  const expected =
+    names.length > 8
+      ? 'names[count]'
+      : `(${names.map((_, i) => `count === ${i} ? k${i} : `).join('')}'')`;
   // Reading a field first tells the optimiser the object's class, which makes the next test free.
   return `
     ${names.length > 0 ? 'v[k0];' : ''}
     if (Object.getPrototypeOf(v) !== prototype) ${mismatch};
     let count = 0;
-    for (const name in v) if (count === ${names.length} || name !== names[count++]) ${mismatch};
+    for (const name in v) { if (count === ${names.length} || name !== ${expected}) ${mismatch}; count++; }
     if (count !== ${names.length}) ${mismatch};`;
 }
 
@@ -122,22 +127,22 @@ export function defineField(target: object, name: string, value: unknown): void 
 }
 
 /**
- * A constructor of objects of this shape; `statements` run first, and must set `f0`, `f1`, ...
- * It is as fast as an object literal, which would need the names as source text.
+ * A constructor that takes this shape's fields in order. It is as fast as an object literal, which
+ * would need the names as source text, and small enough to be inlined.
  */
-export function shapeConstructor<Args extends unknown[]>(
-  shape: Shape,
-  parameters: string,
-  statements: string,
-  bindings: Record<string, unknown>,
-): new (...args: Args) => object {
+export function shapeConstructor(shape: Shape): new (...fields: unknown[]) => object {
   const stores = shape.names.map((name, i) =>
     name in shape.prototype ? `defineField(this, k${i}, f${i});` : `this[k${i}] = f${i};`,
   );
-  const constructor = compile<{ new (...args: Args): object; prototype: object }>(
-    `function (${parameters}) { ${statements} ${stores.join('\n')} }`,
-    { ...bindings, ...shapeBindings(shape), defineField },
+  const constructor = compile<{ new (): object; prototype: object }>(
+    `function (${fieldList(shape)}) { ${stores.join('\n')} }`,
+    { ...shapeBindings(shape), defineField },
   );
   constructor.prototype = shape.prototype;
   return constructor;
+}
+
+/** `f0, f1, ...`: what generated code calls the values of the fields. */
+export function fieldList({ names }: Shape): string {
+  return names.map((_, i) => `f${i}`).join();
 }
