@@ -10,6 +10,7 @@ export type { DataSink } from './api/operator-settings.js';
 export type { WindowedStream, WindowResult } from './api/windowed-stream.js';
 export { JobError, PlanError } from './core/errors.js';
 export type { Key } from './core/key.js';
+export { type OutputTag, outputTag } from './core/output-tag.js';
 export type { JobHandle } from './engine/job-run.js';
 export type { EdgeMetrics, JobMetrics, JobResult, SubtaskMetrics } from './engine/metrics.js';
 export type { RunOptions } from './engine/options.js';

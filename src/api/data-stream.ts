@@ -3,6 +3,7 @@ import { printSink } from '../connectors/print.js';
 import { checkFunction } from '../core/checks.js';
 import { PlanError, show } from '../core/errors.js';
 import type { Key } from '../core/key.js';
+import { checkTag, type OutputTag } from '../core/output-tag.js';
 import type { Graph, GraphNode, Input } from '../graph/graph.js';
 import type { Context, ProcessContext } from '../operators/context.js';
 import { flatMapOperator } from '../operators/flat-map.js';
@@ -72,6 +73,12 @@ export class DataStream<T, Ctx extends Context = Context> extends OperatorSettin
     fn: OperatorFunction<'process', T, void, Out, Ctx & ProcessContext<Out>>,
   ): DataStream<Out> {
     return this.transform(processOperator(fn));
+  }
+
+  /** The records that the last operator or source sent to `tag`. */
+  sideOutput<Side>(tag: OutputTag<Side>): DataStream<Side> {
+    const { tagName } = checkTag('sideOutput', tag);
+    return new DataStream(this.graph, [{ from: this.nodeFor('sideOutput'), tag: tagName }]);
   }
 
   /** The records of all the streams, in no order between them. */

@@ -13,7 +13,7 @@ export class OperatorSettings {
 
   /** How many subtasks it has. Beats the env's and the run's setting. */
   setParallelism(parallelism: number): this {
-    const node = this.#nodeFor('setParallelism');
+    const node = this.nodeFor('setParallelism');
     checkInteger(`The parallelism of ${displayName(node)}`, parallelism, 1);
     if (parallelism > 1 && node.definition.subtasks === 'one') {
       throw new PlanError(
@@ -27,33 +27,34 @@ export class OperatorSettings {
 
   /** Its name in plans, metrics and errors. */
   name(name: string): this {
-    this.#nodeFor('name').name = checkText('A name', name);
+    this.nodeFor('name').name = checkText('A name', name);
     return this;
   }
 
   /** An identity that stays the same when the job is edited. */
   uid(uid: string): this {
-    this.#nodeFor('uid').uid = checkText('A uid', uid);
+    this.nodeFor('uid').uid = checkText('A uid', uid);
     return this;
   }
 
   /** Keeps it out of the previous operator's thread. */
   startNewChain(): this {
-    this.#nodeFor('startNewChain').chaining = 'head';
+    this.nodeFor('startNewChain').chaining = 'head';
     return this;
   }
 
   /** Gives it threads of its own. */
   disableChaining(): this {
-    this.#nodeFor('disableChaining').chaining = 'never';
+    this.nodeFor('disableChaining').chaining = 'never';
     return this;
   }
 
-  #nodeFor(method: string): GraphNode {
+  /** @internal */
+  protected nodeFor(method: string): GraphNode {
     if (this.#node) return this.#node;
     throw new PlanError(
       `${method}() applies to a source, an operator or a sink, not to a partitioning or a union. ` +
-        'Move it after the next operator.',
+        'Move it directly after one.',
     );
   }
 }

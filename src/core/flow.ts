@@ -1,6 +1,9 @@
 /** What travels down a stream in order with the records. Each carries one number. */
 export const enum Signal {
   Watermark,
+  /** Under `inOrder`, records travel in chunks, numbered from 0 in their source's order. */
+  ChunkStart,
+  ChunkEnd,
 }
 
 export type Push = (value: unknown) => void;

@@ -98,8 +98,8 @@ export class JobRun implements JobHandle {
 
   async #coordinate(): Promise<Map<number, unknown>> {
     const shared = new Map<number, unknown>();
-    for (const { node, parallelism } of this.#plan.nodes) {
-      const coordinator = await node.definition.coordinate?.({ parallelism });
+    for (const { node, parallelism, ordered = false, repeatable = false } of this.#plan.nodes) {
+      const coordinator = await node.definition.coordinate?.({ parallelism, ordered, repeatable });
       if (coordinator) shared.set(node.id, coordinator.shared);
     }
     return shared;

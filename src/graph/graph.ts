@@ -5,6 +5,8 @@ import { ClassTable } from '../records/classes.js';
 /** One stream that feeds a node. */
 export interface Input {
   readonly from: GraphNode;
+  /** The name of a side output of `from`; left out for its main output. */
+  readonly tag?: string;
   /** Left out for the default edge. */
   readonly strategy?: Strategy;
   /** Runs at the end of the upstream chain, just before the edge. */

@@ -14,6 +14,9 @@ export interface PlanNode {
   readonly name: string;
   readonly parallelism: number;
   readonly maxParallelism: number;
+  /** For a source: as in `CoordinatorSetup`. */
+  ordered?: boolean;
+  repeatable?: boolean;
   readonly inputs: PlanEdge[];
   readonly outputs: PlanEdge[];
 }
@@ -71,6 +74,7 @@ export function planGraph(graph: Graph, defaultParallelism: number): Plan {
   }
 
   const nodes = [...planned.values()];
+  nodes.forEach(checkTagsAreRead);
   const chains: Chain[] = [];
   let subtaskCount = 0;
   for (const head of nodes.filter(({ inputs }) => !inputs[0]?.chained)) {
@@ -96,6 +100,16 @@ function settleStrategy({ strategy }: Input, from: PlanNode, to: PlanNode): Stra
     `forward() cannot change parallelism, but ${from.name} has parallelism ${from.parallelism} and ` +
       `${to.name} has ${to.parallelism}. Make them equal, or use rebalance(), rescale(), shuffle(), broadcast() or global().`,
   );
+}
+
+function checkTagsAreRead({ node, name, outputs }: PlanNode): void {
+  for (const { tagName } of node.definition.tags ?? []) {
+    if (outputs.some(({ input }) => input.tag === tagName)) continue;
+    throw new PlanError(
+      `${name} sends records to the side output "${tagName}", but nothing reads it, so they would be lost. ` +
+        'Call sideOutput(tag) on its stream and add a sink.',
+    );
+  }
 }
 
 function canChain(from: PlanNode, to: GraphNode): boolean {

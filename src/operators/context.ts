@@ -1,5 +1,6 @@
 import { Attention, type Flow, type Push } from '../core/flow.js';
 import type { Key } from '../core/key.js';
+import { checkTag, type OutputTag } from '../core/output-tag.js';
 import { refusePromise } from '../core/promises.js';
 import { specialise } from '../core/specialise.js';
 
@@ -20,6 +21,8 @@ export interface Context {
 
 export interface ProcessContext<Out> extends Context {
   emit(value: Out): void;
+  /** Sends a record to the stream that `sideOutput(tag)` gives. */
+  emitTo<Side>(tag: OutputTag<Side>, value: NoInfer<Side>): void;
 }
 
 export interface KeyedContext<K extends Key = Key> extends Context {
@@ -36,6 +39,8 @@ export interface ContextSetup {
   readonly counter: (name: string) => Counter;
   readonly flow: Flow;
   readonly push: Push;
+  /** By tag name, for the side outputs that are read. */
+  readonly sides: ReadonlyMap<string, Push>;
 }
 
 function emitter(push: Push, flow: Flow, checkObject: typeof refusePromise): Push {
@@ -54,6 +59,7 @@ export class OperatorContext implements ProcessContext<unknown> {
   readonly signal: AbortSignal;
   readonly counter: (name: string) => Counter;
   readonly emit: Push;
+  readonly emitTo: (tag: OutputTag, value: unknown) => void;
   /** Set by keyed operators before they call the user's code. */
   currentKey: Key | undefined = undefined;
 
@@ -63,6 +69,11 @@ export class OperatorContext implements ProcessContext<unknown> {
     this.signal = setup.signal;
     this.counter = setup.counter;
     this.emit = specialise(emitter)(setup.push, setup.flow, refusePromise);
+    const sides = new Map<string, Push>();
+    for (const [name, push] of setup.sides) {
+      sides.set(name, specialise(emitter)(push, setup.flow, refusePromise));
+    }
+    this.emitTo = (tag, value) => sides.get(checkTag('ctx.emitTo', tag).tagName)?.(value);
   }
 
   get key(): Key {

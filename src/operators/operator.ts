@@ -1,4 +1,5 @@
 import type { Flow, Output, Push, Signal } from '../core/flow.js';
+import type { OutputTag } from '../core/output-tag.js';
 import type { OperatorContext } from './context.js';
 
 /** What a subtask gives each source, operator and sink that it runs. */
@@ -56,6 +57,10 @@ export interface Coordinator {
 
 export interface CoordinatorSetup {
   readonly parallelism: number;
+  /** An `inOrder` follows, so a parallel source must send its records in numbered chunks. */
+  readonly ordered: boolean;
+  /** Which subtask of a source makes a record must not depend on timing. */
+  readonly repeatable: boolean;
 }
 
 /** A source as the graph holds it. */
@@ -67,6 +72,8 @@ export interface SourceDefinition {
   /** `one`: a single subtask. `one-by-default`: more only if the source itself is given more. */
   readonly subtasks: 'one' | 'one-by-default' | 'many';
   readonly bounded: boolean | undefined;
+  /** Side outputs that take records it would otherwise refuse, and so must be read. */
+  readonly tags?: readonly OutputTag[];
   /** It may push an object that it, or the user's code, still holds. */
   readonly keepsOutput?: boolean;
 }
@@ -86,6 +93,10 @@ export interface OperatorDefinition {
   readonly bursts?: boolean;
   /** It is known to wait for promises. */
   readonly waits?: boolean;
+  /** Its results may leave in another order than their records came. */
+  readonly reorders?: boolean;
+  /** Side outputs that take records it would otherwise refuse, and so must be read. */
+  readonly tags?: readonly OutputTag[];
   readonly subtasks?: 'one';
   /** Unless told otherwise, it has as many subtasks as its input. */
   readonly followsInput?: boolean;

@@ -9,7 +9,7 @@ import { createCopier } from '../records/copier.js';
 import type { Board } from './board.js';
 import type { CounterTable } from './counters.js';
 import { InputGate } from './input-gate.js';
-import { type Branch, joinBranches } from './outputs.js';
+import { type Branch, type NodeOutput, nodeOutput } from './outputs.js';
 import type { SubtaskSpec } from './protocol.js';
 import type { Scheduler } from './scheduler.js';
 
@@ -53,9 +53,11 @@ export class RunningChain {
   }
 
   // Steps are made downstream first, so that each can bind the next one's `push` as a constant.
-  #outputOf({ node, outputs }: PlanNode): Output {
-    const branches = outputs.toReversed().map((edge) => this.#branch(edge));
-    return joinBranches(branches.reverse(), node.definition.keepsOutput === true, (foreign) =>
+  #outputOf({ node, outputs }: PlanNode): NodeOutput {
+    const branches = outputs
+      .toReversed()
+      .map((edge) => ({ ...this.#branch(edge), tag: edge.input.tag }));
+    return nodeOutput(branches.reverse(), node.definition.keepsOutput === true, (foreign) =>
       createCopier(this.#around.plan.graph.classes, foreign),
     );
   }
@@ -71,7 +73,7 @@ export class RunningChain {
       : { output, onlyReads: true };
   }
 
-  #operator(node: PlanNode, definition: OperatorDefinition, out: Output): Branch {
+  #operator(node: PlanNode, definition: OperatorDefinition, out: NodeOutput): Branch {
     const host = this.#host(node, out);
     const step = definition.create(host);
     this.steps.unshift({ step, host });
@@ -97,7 +99,7 @@ export class RunningChain {
     return writer;
   }
 
-  #host({ name, node, parallelism }: PlanNode, out: Output): Host {
+  #host({ name, node, parallelism }: PlanNode, out: NodeOutput): Host {
     const {
       plan,
       spec,
@@ -109,10 +111,18 @@ export class RunningChain {
       fail,
     } = this.#around;
     const { counter } = counters;
-    const push = out.push;
+    const { push, sides = new Map() } = out;
     return {
       name,
-      context: new OperatorContext({ subtaskIndex, parallelism, signal, counter, flow, push }),
+      context: new OperatorContext({
+        subtaskIndex,
+        parallelism,
+        signal,
+        counter,
+        flow,
+        push,
+        sides,
+      }),
       flow,
       out,
       copy: createCopier(plan.graph.classes, 'share'),

@@ -3,13 +3,20 @@ import { specialise } from '../core/specialise.js';
 
 export interface Branch {
   readonly output: Output;
+  readonly tag?: string;
   /** It neither changes nor keeps what is pushed to it. */
   readonly onlyReads: boolean;
   /** It needs a copy even from a sender that is not known to keep its output. */
   readonly keepsInput?: boolean;
 }
 
+export interface NodeOutput extends Output {
+  /** By tag name. */
+  readonly sides?: ReadonlyMap<string, Push>;
+}
+
 type Copy = (value: unknown) => unknown;
+type NewCopier = (foreign: 'share' | 'refuse') => Copy;
 
 function copying(copy: Copy, push: Push): Push {
   return (value) => push(typeof value === 'object' ? copy(value) : value);
@@ -26,11 +33,11 @@ function both(first: Push, second: Push): Push {
  * Joins the branches after one node, copying records so that no branch sees another's changes.
  * If the node keeps what it pushes, it counts as one more branch.
  */
-export function joinBranches(
+function joinBranches(
   branches: readonly Branch[],
   keepsOutput: boolean,
-  newCopier: (foreign: 'share' | 'refuse') => Copy,
-): Output {
+  newCopier: NewCopier,
+): Push {
   const readers = branches.filter((branch) => branch.onlyReads);
   const owners = branches.filter((branch) => !branch.onlyReads);
   const pushes = [
@@ -41,8 +48,25 @@ export function joinBranches(
       return specialise(copying)(newCopier(isLast ? 'share' : 'refuse'), push);
     }),
   ];
+  return pushes.length === 0 ? () => {} : pushes.reduce((a, b) => specialise(both)(a, b));
+}
+
+/** Records go to the branches with their tag; signals go to all. */
+export function nodeOutput(
+  branches: readonly Branch[],
+  keepsOutput: boolean,
+  newCopier: NewCopier,
+): NodeOutput {
+  const join = (tag: string | undefined): Push =>
+    joinBranches(
+      branches.filter((branch) => branch.tag === tag),
+      keepsOutput || tag !== undefined,
+      newCopier,
+    );
+  const tags = new Set(branches.flatMap(({ tag }) => tag ?? []));
   return {
-    push: pushes.length === 0 ? () => {} : pushes.reduce((a, b) => specialise(both)(a, b)),
+    push: join(undefined),
+    sides: new Map([...tags].map((tag) => [tag, join(tag)])),
     signal(kind, value) {
       for (let i = 0; i < branches.length; i++) branches[i].output.signal(kind, value);
     },
