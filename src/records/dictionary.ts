@@ -8,7 +8,7 @@ const enum Limit {
   /** Strings chosen to collide are written in full instead of slowing every look-up. */
   Probes = 8,
   SlotsPerEntry = 4,
-  FirstSlotBits = 8,
+  FirstSlotBits = 9,
   FirstRest = 1 << 20,
   LongestRest = 1 << 28,
 }
