@@ -8,13 +8,16 @@ import type { Graph, GraphNode, Input } from '../graph/graph.js';
 import type { Context, ProcessContext } from '../operators/context.js';
 import { flatMapOperator } from '../operators/flat-map.js';
 import type { KeyOf } from '../operators/keyed.js';
-import type { OperatorDefinition } from '../operators/operator.js';
+import { type OperatorDefinition, Side } from '../operators/operator.js';
 import { filterOperator, mapOperator, processOperator } from '../operators/per-record.js';
+import { concatOperator, inOrderOperator, takeOperator } from '../operators/sequencing.js';
 import type { UserFunction } from '../operators/user-function.js';
+import { balance } from '../partitioning/balance.js';
 import { broadcast } from '../partitioning/broadcast.js';
 import { custom } from '../partitioning/custom.js';
 import { forward } from '../partitioning/forward.js';
 import { global } from '../partitioning/global.js';
+import { inOrder } from '../partitioning/in-order.js';
 import { rebalance } from '../partitioning/rebalance.js';
 import { rescale } from '../partitioning/rescale.js';
 import { shuffle } from '../partitioning/shuffle.js';
@@ -92,6 +95,26 @@ export class DataStream<T, Ctx extends Context = Context> extends OperatorSettin
     );
   }
 
+  /** This stream to its end, then the other. Has one subtask. */
+  concat<Other>(other: DataStream<Other>): DataStream<T | Other> {
+    return this.plain.transform(concatOperator, this.inputsWith(checkStream('concat', other)));
+  }
+
+  /** The first `count` records to arrive. What feeds nothing else then stops. Has one subtask. */
+  take(count: number): DataStream<T> {
+    return this.plain.transform(takeOperator(count));
+  }
+
+  /** Puts the results of per-record operators back in their source's order, on one subtask. */
+  inOrder(): DataStream<T> {
+    return this.partition(inOrder).transform(inOrderOperator);
+  }
+
+  /** Sends each record to a subtask that is free, for work whose cost varies. */
+  balance(): DataStream<T> {
+    return this.partition(balance);
+  }
+
   /** Sends all records with equal keys to one subtask: the one that Flink would. */
   keyBy<K extends Key>(keyOf: (value: T) => K): KeyedStream<T, K> {
     checkFunction("keyBy's argument", keyOf);
@@ -154,6 +177,17 @@ export class DataStream<T, Ctx extends Context = Context> extends OperatorSettin
     throw new PlanError(
       'This stream belongs to another job or run. Make streams inside the build function.',
     );
+  }
+
+  /** @internal The inputs of an operator with this stream on its left. */
+  inputsWith(right: DataStream<unknown>): Input[] {
+    const rights = right.inputsIn(this.graph).map((input) => ({ ...input, side: Side.Right }));
+    return [...this.#inputs, ...rights];
+  }
+
+  /** @internal The same edges, for operators that `adapt` must leave alone. */
+  get plain(): DataStream<T> {
+    return new DataStream(this.graph, this.#inputs);
   }
 
   /** @internal */

@@ -65,7 +65,7 @@ export class KeyedStream<T, K extends Key = Key> extends DataStream<T, KeyedCont
     if (window?.kind !== 'untilEnd') {
       throw new PlanError(`window takes a window such as untilEnd(), but got ${show(window)}.`);
     }
-    return new WindowedStream(new DataStream(this.graph, this.inputsIn(this.graph)), this.#keyOf);
+    return new WindowedStream(this.plain, this.#keyOf);
   }
 
   /** @internal */
@@ -81,7 +81,6 @@ export class KeyedStream<T, K extends Key = Key> extends DataStream<T, KeyedCont
   }
 
   #rolling(reducer: Reducer, name = 'Keyed Aggregation'): DataStream<T> {
-    const plain = new DataStream(this.graph, this.inputsIn(this.graph));
-    return plain.transform(rollingOperator(name, this.#keyOf, reducer));
+    return this.plain.transform(rollingOperator(name, this.#keyOf, reducer));
   }
 }

@@ -1,4 +1,4 @@
-import type { Output, Push, Signal } from '../core/flow.js';
+import { type Output, type Push, Signal } from '../core/flow.js';
 import { specialise } from '../core/specialise.js';
 import { Channel, type Partitioner, type Strategy } from '../partitioning/strategy.js';
 import type { ClassTable } from '../records/classes.js';
@@ -6,6 +6,8 @@ import { Dictionary } from '../records/dictionary.js';
 import { Encoder } from '../records/encoder.js';
 import { pack } from '../records/packing.js';
 import { Position, WireMemory } from '../records/wire.js';
+import { BatchLoad } from './batch-load.js';
+import { ChunkMarker } from './chunk-marker.js';
 import type { Doorbell } from './doorbell.js';
 import { Frame, type RingSpec } from './ring-layout.js';
 import { RingWriter } from './ring-writer.js';
@@ -20,6 +22,8 @@ export interface EdgeWriterSetup {
   readonly strategy: Strategy;
   readonly maxParallelism: number;
   readonly seed: number;
+  /** Set if an `inOrder` follows: whether this writer numbers the chunks, or its sender has. */
+  readonly chunks?: 'marks' | 'passes' | 'merges';
   readonly classes: ClassTable;
   readonly bellOf: (subtask: number) => Doorbell;
   /**
@@ -61,6 +65,7 @@ export class EdgeWriter implements Output {
   readonly #rings: readonly RingWriter[];
   readonly #encoder: Encoder;
   readonly #setup: EdgeWriterSetup;
+  readonly #marker: ChunkMarker | undefined;
   #wanted: RingWriter;
   #ended = false;
 
@@ -80,18 +85,36 @@ export class EdgeWriter implements Output {
       maxParallelism,
       seed,
       hashText: dictionary.hashKey,
+      load: new BatchLoad(this.#rings, (seed >>> 0) % rings.length, setup.awaitRoom),
     });
-    this.push = specialise(routeAndWrite)(partitioner, this.#rings, this.#encoder, (ring, value) =>
-      this.#writeSlowly(ring, value),
+    if (setup.chunks === 'marks') {
+      this.#marker = new ChunkMarker(partitioner, (channel, kind, value) => {
+        const ring = this.#rings[channel];
+        ring.sendSignal((kind << 8) | Frame.Signal, value);
+        if (ring.hasQueue) this.#settle();
+      });
+    }
+    this.push = specialise(routeAndWrite)(
+      this.#marker ?? partitioner,
+      this.#rings,
+      this.#encoder,
+      (ring, value) => this.#writeSlowly(ring, value),
     );
   }
 
   signal(kind: Signal, value: number): void {
+    const isChunk = kind === Signal.ChunkStart || kind === Signal.ChunkEnd;
+    if (isChunk && (this.#marker || !this.#setup.chunks)) return;
     for (const ring of this.#rings) ring.sendSignal((kind << 8) | Frame.Signal, value);
     this.#settle();
   }
 
+  isClosed(): boolean {
+    return this.#rings.every((ring) => ring.isClosed);
+  }
+
   end(): void {
+    this.#marker?.endChunk();
     for (const ring of this.#rings) ring.sendSignal(Frame.End, 0);
     this.#ended = true;
     this.#settle();

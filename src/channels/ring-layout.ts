@@ -16,6 +16,8 @@ export const enum ReaderLine {
   /** How many unread words the reader wants at most. */
   Window,
   WriterWaits,
+  /** The reader wants nothing more, and the writer need not wait for it. */
+  Closed,
 }
 
 /** Frames that are not records. The tag is the low byte of the first word, as for values. */

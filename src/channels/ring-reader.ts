@@ -69,6 +69,11 @@ export class RingReader implements ReadCursor {
     return freed;
   }
 
+  close(): void {
+    Atomics.store(this.#memory.words, this.#line + ReaderLine.Closed, 1);
+    this.#writerBell.ring(Wants.Anything);
+  }
+
   /** Passes the unused end of the ring, which is always published in one piece. */
   wrap(): void {
     this.position = this.end;

@@ -57,6 +57,32 @@ export class RingWriter implements WriteTarget {
     return this.#queue.length > 0;
   }
 
+  /** How many words have been written, published or not. Wraps as positions do. */
+  get total(): number {
+    return (this.#written + this.position - this.#batchStart) | 0;
+  }
+
+  get isClosed(): boolean {
+    for (let reader = 0; reader < this.#bells.length; reader++) {
+      if (!this.#hasClosed(readerLine(this.#spec, reader))) return false;
+    }
+    return true;
+  }
+
+  /** This and the next two are for a ring with one reader. */
+  get window(): number {
+    return Atomics.load(this.#memory.words, readerLine(this.#spec, 0) + ReaderLine.Window);
+  }
+
+  isReadUpTo(total: number): boolean {
+    const line = readerLine(this.#spec, 0);
+    return this.#unread(line) <= ((this.#written - total) | 0) || this.#hasClosed(line);
+  }
+
+  askToBeRung(): void {
+    Atomics.store(this.#memory.words, readerLine(this.#spec, 0) + ReaderLine.WriterWaits, 1);
+  }
+
   publish(): void {
     if (this.position === this.#batchStart) return;
     this.#written = (this.#written + this.position - this.#batchStart) | 0;
@@ -135,6 +161,7 @@ export class RingWriter implements WriteTarget {
     let allowed = capacity;
     for (let reader = 0; reader < this.#bells.length; reader++) {
       const line = readerLine(this.#spec, reader);
+      if (this.#hasClosed(line)) continue;
       let used = this.#unread(line);
       // At most `largestWindow`, so a writer inside it has room for the largest frame.
       const window = Atomics.load(this.#memory.words, line + ReaderLine.Window);
@@ -157,6 +184,10 @@ export class RingWriter implements WriteTarget {
     this.end = this.position + Math.min(free, tail);
     this.limit = Math.min(this.position + allowed, this.end - SPARE_WORDS);
     return true;
+  }
+
+  #hasClosed(line: number): boolean {
+    return Atomics.load(this.#memory.words, line + ReaderLine.Closed) === 1;
   }
 
   #unread(line: number): number {

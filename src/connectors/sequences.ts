@@ -1,7 +1,8 @@
 import { checkFunction, checkInteger } from '../core/checks.js';
 import { PlanError } from '../core/errors.js';
-import { Attention } from '../core/flow.js';
+import { Attention, Signal } from '../core/flow.js';
 import { isThenable, refusePromise } from '../core/promises.js';
+import { SharedLock } from '../core/shared-lock.js';
 import { specialise } from '../core/specialise.js';
 import type { Context } from '../operators/context.js';
 import type { Host, Source, SourceDefinition } from '../operators/operator.js';
@@ -10,7 +11,7 @@ import type { Host, Source, SourceDefinition } from '../operators/operator.js';
 interface Progression {
   next: number;
   readonly step: number;
-  readonly end: number;
+  end: number;
 }
 
 type Make = (index: number, ctx: Context) => unknown;
@@ -40,6 +41,55 @@ function progressionKernel(
   };
 }
 
+const LARGEST_CHUNK = 1024;
+
+const enum Claim {
+  /** Slot 0 holds the lock. */
+  Index = 1,
+  Chunk,
+  Slots,
+}
+
+/** Under `inOrder`, the subtasks take turns to claim the next few indexes. */
+function chunkedSource(
+  host: Host,
+  whole: Progression,
+  pollOver: (range: Progression) => Source['poll'],
+): Source {
+  const claims = new Float64Array(host.shared as SharedArrayBuffer);
+  const lock = new SharedLock(new Int32Array(claims.buffer));
+  const range: Progression = { next: 0, step: 1, end: 0 };
+  const poll = pollOver(range);
+  let chunk = 0;
+  let done = false;
+
+  function claim(size: number): void {
+    lock.acquire(1, () => host.flow.breathe());
+    range.next = whole.next + claims[Claim.Index];
+    range.end = Math.min(range.next + size, whole.end);
+    done = range.next >= range.end;
+    claims[Claim.Index] += size;
+    chunk = claims[Claim.Chunk]++;
+    lock.release();
+  }
+
+  return {
+    poll(budget) {
+      if (range.next >= range.end) {
+        claim(Math.min(budget, LARGEST_CHUNK));
+        if (done) return 0;
+        host.out.signal(Signal.ChunkStart, chunk);
+      }
+      const count = poll(budget);
+      if (range.next >= range.end) host.out.signal(Signal.ChunkEnd, chunk);
+      return count;
+    },
+    get done() {
+      return done;
+    },
+  };
+}
+
 function progressionSource(
   name: string,
   make: Make,
@@ -49,11 +99,16 @@ function progressionSource(
     name,
     subtasks: 'many',
     bounded: true,
+    coordinate: async ({ ordered }) => ({
+      shared: ordered ? new SharedArrayBuffer(Claim.Slots * 8) : undefined,
+    }),
     create(host) {
+      const pollOver = (range: Progression): Source['poll'] =>
+        specialise(progressionKernel)(host, range, make, specialise(isThenable), refusePromise);
+      if (host.shared) return chunkedSource(host, share(0, 1), pollOver);
       const range = share(host.context.subtaskIndex, host.context.parallelism);
-      const isPromise = specialise(isThenable);
       return {
-        poll: specialise(progressionKernel)(host, range, make, isPromise, refusePromise),
+        poll: pollOver(range),
         get done() {
           return range.next >= range.end;
         },

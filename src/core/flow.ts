@@ -12,6 +12,8 @@ export type Push = (value: unknown) => void;
 export interface Output {
   readonly push: Push;
   signal(kind: Signal, value: number): void;
+  /** Nothing downstream wants more records, as after `take`. Not for use per record. */
+  isClosed(): boolean;
 }
 
 /** Slots of `Flow.time`. They describe the record being pushed; a number in a slot is not boxed. */

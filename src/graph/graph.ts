@@ -1,4 +1,4 @@
-import type { OperatorDefinition, SourceDefinition } from '../operators/operator.js';
+import type { OperatorDefinition, Side, SourceDefinition } from '../operators/operator.js';
 import type { Strategy } from '../partitioning/strategy.js';
 import { ClassTable } from '../records/classes.js';
 
@@ -7,6 +7,8 @@ export interface Input {
   readonly from: GraphNode;
   /** The name of a side output of `from`; left out for its main output. */
   readonly tag?: string;
+  /** For an operator with two inputs. Left out for the left. */
+  readonly side?: Side;
   /** Left out for the default edge. */
   readonly strategy?: Strategy;
   /** Runs at the end of the upstream chain, just before the edge. */
@@ -19,7 +21,7 @@ export type NodeKind =
 
 export type GraphNode = NodeKind & {
   readonly id: number;
-  readonly inputs: readonly Input[];
+  readonly inputs: Input[];
   name: string;
   uid?: string;
   parallelism?: number;
@@ -41,8 +43,15 @@ export class Graph {
   add(kind: NodeKind, inputs: readonly Input[]): GraphNode {
     const { name } = kind.definition;
     const id = this.nodes.length + 1;
-    const node: GraphNode = { ...kind, id, inputs, name, chaining: 'either-side' };
+    const node: GraphNode = { ...kind, id, inputs: [...inputs], name, chaining: 'either-side' };
     this.nodes.push(node);
+    return node;
+  }
+
+  /** Adds a node that the planner needs in front of `reader`. */
+  addBefore(reader: GraphNode, kind: NodeKind, inputs: readonly Input[]): GraphNode {
+    const node = this.add(kind, inputs);
+    this.nodes.splice(this.nodes.indexOf(reader), 0, this.nodes.pop()!);
     return node;
   }
 }

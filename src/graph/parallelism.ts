@@ -11,7 +11,7 @@ export function resolveParallelism(graph: Graph, fallback: number): Map<GraphNod
 
   function usual(node: GraphNode): number | undefined {
     if (node.role === 'source') return node.definition.subtasks === 'many' ? undefined : 1;
-    if (gathered.has(node)) return 1;
+    if (gathered.has(node) || node.definition.subtasks === 'one') return 1;
     const named = node.inputs.some(({ strategy }) => strategy && strategy !== forward);
     if (!node.definition.followsInput || named) return undefined;
     return Math.max(...node.inputs.map(({ from }) => resolved.get(from)!));

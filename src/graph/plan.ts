@@ -1,10 +1,13 @@
 import { PlanError } from '../core/errors.js';
 import { forward } from '../partitioning/forward.js';
+import { inOrder } from '../partitioning/in-order.js';
 import { defaultMaxParallelism } from '../partitioning/key-groups.js';
 import { rebalance } from '../partitioning/rebalance.js';
 import type { Strategy } from '../partitioning/strategy.js';
 import { displayName, type Graph, type GraphNode, type Input } from './graph.js';
+import { arrangeOrder, type ChunkRole } from './order.js';
 import { resolveParallelism } from './parallelism.js';
+import { markWaitingSources } from './waiting.js';
 
 /** Each thread costs about 10 MB and 30 ms to start. */
 export const MAX_THREADS = 512;
@@ -15,8 +18,10 @@ export interface PlanNode {
   readonly parallelism: number;
   readonly maxParallelism: number;
   /** For a source: as in `CoordinatorSetup`. */
-  ordered?: boolean;
+  readonly ordered: boolean;
   repeatable?: boolean;
+  /** For a source: it starts once these have read their first input. */
+  readonly waitsFor: PlanNode[];
   readonly inputs: PlanEdge[];
   readonly outputs: PlanEdge[];
 }
@@ -28,6 +33,7 @@ export interface PlanEdge {
   readonly strategy: Strategy;
   /** Both ends are in one chain, so records pass by a call. */
   readonly chained: boolean;
+  readonly chunks: ChunkRole | undefined;
 }
 
 /** Nodes that share a thread, head first, each after the one that feeds it. */
@@ -58,16 +64,28 @@ export function planGraph(graph: Graph, defaultParallelism: number): Plan {
     );
   }
   const planned = new Map<GraphNode, PlanNode>();
-  for (const [node, parallelism] of resolveParallelism(graph, defaultParallelism)) {
+  const widths = resolveParallelism(graph, defaultParallelism);
+  const ordering = arrangeOrder(graph, widths);
+  for (const node of graph.nodes) {
+    const parallelism = widths.get(node)!;
     const maxParallelism = graph.maxParallelism ?? defaultMaxParallelism(parallelism);
     const name = displayName(node);
-    const to: PlanNode = { node, name, parallelism, maxParallelism, inputs: [], outputs: [] };
+    const to: PlanNode = {
+      node,
+      name,
+      parallelism,
+      maxParallelism,
+      ordered: ordering.sources.has(node),
+      waitsFor: [],
+      inputs: [],
+      outputs: [],
+    };
     planned.set(node, to);
     for (const input of node.inputs) {
       const from = planned.get(input.from)!;
       const strategy = settleStrategy(input, from, to);
       const chained = graph.chaining && strategy === forward && canChain(from, node);
-      const edge = { from, to, input, strategy, chained };
+      const edge = { from, to, input, strategy, chained, chunks: ordering.roles.get(node) };
       from.outputs.push(edge);
       to.inputs.push(edge);
     }
@@ -75,6 +93,7 @@ export function planGraph(graph: Graph, defaultParallelism: number): Plan {
 
   const nodes = [...planned.values()];
   nodes.forEach(checkTagsAreRead);
+  nodes.forEach(markWaitingSources);
   const chains: Chain[] = [];
   let subtaskCount = 0;
   for (const head of nodes.filter(({ inputs }) => !inputs[0]?.chained)) {
@@ -94,6 +113,7 @@ export function chainOf(plan: Plan, node: PlanNode): Chain {
 
 function settleStrategy({ strategy }: Input, from: PlanNode, to: PlanNode): Strategy {
   const equal = from.parallelism === to.parallelism;
+  if (strategy === inOrder && equal) return forward;
   if (strategy !== forward || equal) return strategy ?? (equal ? forward : rebalance);
   if (to.node.onCaller) return rebalance;
   throw new PlanError(

@@ -39,7 +39,7 @@ function flatMapKernel(host: Host, call: Call, backlog: Backlog, use: typeof hel
     push(item);
     if (attention[Attention.Breathe] === 0) return true;
     flow.breathe();
-    return !flow.held;
+    return !flow.held && !out.isClosed();
   }
 
   function pause(items: Iterator<unknown>): void {
@@ -70,20 +70,24 @@ function flatMapKernel(host: Host, call: Call, backlog: Backlog, use: typeof hel
   return {
     push(value) {
       try {
-        if (paused) backlog.addRecord(value);
-        else expand(value);
+        if (!paused) expand(value);
+        else if (!out.isClosed()) backlog.addRecord(value);
       } catch (error) {
         throw fail(error);
       }
     },
-    signal: (kind, value) => (paused ? backlog.addSignal(kind, value) : passSignal(kind, value)),
+    signal(kind, value) {
+      if (!paused) passSignal(kind, value);
+      else if (!out.isClosed()) backlog.addSignal(kind, value);
+    },
     pending: () => paused,
     resume() {
       if (rest !== undefined) {
         time.set(restTime);
         emitAll(rest);
       }
-      while (!flow.held && !backlog.isEmpty) backlog.takeOne(expand, passSignal);
+      while (!flow.held && rest === undefined && !backlog.isEmpty)
+        backlog.takeOne(expand, passSignal);
       paused = rest !== undefined || !backlog.isEmpty;
     },
     close: () => rest?.return?.(),

@@ -33,9 +33,19 @@ export interface Step {
   close?(): unknown;
 }
 
+/** The two inputs of a join, a `connect` or a `concat`. */
+export const enum Side {
+  Left,
+  Right,
+}
+
 export interface Operator extends Step {
   /** Must report its own errors through `Host.fail`. */
   readonly push: Push;
+  /** For an operator with two inputs; `push` then takes the left. */
+  readonly pushRight?: Push;
+  /** True once it wants no more records. */
+  isSated?(): boolean;
   /** An operator that has this method passes signals on itself. */
   signal?(kind: Signal, value: number): void;
 }
@@ -93,6 +103,8 @@ export interface OperatorDefinition {
   readonly bursts?: boolean;
   /** It is known to wait for promises. */
   readonly waits?: boolean;
+  /** It gets all of this input before any of the other. */
+  readonly readsFirst?: Side;
   /** Its results may leave in another order than their records came. */
   readonly reorders?: boolean;
   /** Side outputs that take records it would otherwise refuse, and so must be read. */

@@ -5,6 +5,7 @@ import { allToAll } from './wiring.js';
 export const broadcast: Strategy = {
   name: 'BROADCAST',
   wiring: allToAll,
+  scatters: 'a broadcast',
   broadcasts: true,
   createPartitioner: () => new FixedPartitioner(Channel.All),
 };

@@ -28,6 +28,7 @@ export function keyBy(keyOf: KeyOf): Strategy {
   return {
     name: 'HASH',
     wiring: allToAll,
+    scatters: 'a keyBy',
     createPartitioner({ channelCount, maxParallelism, hashText: remembered }) {
       const channelOfGroup = Uint16Array.from({ length: maxParallelism }, (_, group) =>
         subtaskOfGroup(group, channelCount, maxParallelism),

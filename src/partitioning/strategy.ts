@@ -8,6 +8,13 @@ export interface Partitioner {
   selectChannel(record: unknown): number;
 }
 
+/** How busy the receivers are, for a strategy that sends batches to those that are free. */
+export interface ChannelLoad {
+  /** Sends the last batch off, waits for a free channel, and returns it. */
+  startBatch(): number;
+  batchIsFull(): boolean;
+}
+
 export interface PartitionerSetup {
   readonly channelCount: number;
   readonly maxParallelism: number;
@@ -15,6 +22,7 @@ export interface PartitionerSetup {
   readonly seed: number;
   /** A faster `hashText`, where the edge remembers the hashes of recent strings. */
   readonly hashText?: (text: string) => number;
+  readonly load?: ChannelLoad;
 }
 
 /** The downstream subtasks that upstream subtask `index` has channels to, in channel order. */
@@ -27,6 +35,8 @@ export interface Strategy {
   readonly wiring: Wiring;
   /** Every record goes down every channel, so the channels can share one ring. */
   readonly broadcasts?: boolean;
+  /** What it is called, if the order of records means nothing after it. */
+  readonly scatters?: string;
   /** The operators after it default to one subtask. */
   readonly gathers?: boolean;
   createPartitioner(setup: PartitionerSetup): Partitioner;

@@ -39,6 +39,8 @@ const enum JobWord {
 /** Byte offsets in a subtask's section. What different threads write lies on different lines. */
 const enum Section {
   Bell = 0,
+  /** Set once the subtask has read the input that it reads first. */
+  Released = 64,
   Attention = 128,
   Gauges = 256,
   Counters = 512,
@@ -90,6 +92,16 @@ export class Board {
   requestStop(): void {
     Atomics.store(this.#words, JobWord.Stopping, 1);
     this.#alertAll();
+  }
+
+  /** Lets the sources start that wait for this subtask. */
+  releaseSources(subtask: number): void {
+    Atomics.store(this.#words, offset(subtask, Section.Released) / 4, 1);
+    this.#alertAll();
+  }
+
+  hasReleasedSources(subtask: number): boolean {
+    return Atomics.load(this.#words, offset(subtask, Section.Released) / 4) === 1;
   }
 
   /** Asks a busy subtask to look up from its records. */

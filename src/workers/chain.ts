@@ -1,6 +1,5 @@
 import { EdgeWriter } from '../channels/edge-writer.js';
 import type { StandardStream } from '../connectors/standard-streams.js';
-import type { Output } from '../core/flow.js';
 import type { Plan, PlanEdge, PlanNode } from '../graph/plan.js';
 import { OperatorContext } from '../operators/context.js';
 import type { Host, OperatorDefinition, Source, Step } from '../operators/operator.js';
@@ -8,7 +7,7 @@ import { murmur } from '../partitioning/key-groups.js';
 import { createCopier } from '../records/copier.js';
 import type { Board } from './board.js';
 import type { CounterTable } from './counters.js';
-import { InputGate } from './input-gate.js';
+import { type Head, InputGate } from './input-gate.js';
 import { type Branch, type NodeOutput, nodeOutput } from './outputs.js';
 import type { SubtaskSpec } from './protocol.js';
 import type { Scheduler } from './scheduler.js';
@@ -37,6 +36,8 @@ export class RunningChain {
   readonly steps: HostedStep[] = [];
   readonly writers: EdgeWriter[] = [];
   readonly input: Source;
+  /** Whether nothing in or after the chain wants more records. */
+  readonly isClosed: () => boolean;
   readonly #around: Surroundings;
 
   constructor(head: PlanNode, around: Surroundings) {
@@ -46,9 +47,11 @@ export class RunningChain {
       const host = this.#host(head, this.#outputOf(head));
       this.input = node.definition.create(host);
       this.steps.unshift({ step: this.input, host });
+      this.isClosed = () => host.out.isClosed();
     } else {
       const { output } = this.#operator(head, node.definition, this.#outputOf(head));
-      this.input = new InputGate(around.spec, around.board, around.plan.graph.classes, output);
+      this.input = new InputGate(around.plan, around.spec, around.board, around.scheduler, output);
+      this.isClosed = output.isClosed;
     }
   }
 
@@ -73,14 +76,23 @@ export class RunningChain {
       : { output, onlyReads: true };
   }
 
-  #operator(node: PlanNode, definition: OperatorDefinition, out: NodeOutput): Branch {
+  #operator(
+    node: PlanNode,
+    definition: OperatorDefinition,
+    out: NodeOutput,
+  ): Branch & { output: Head } {
     const host = this.#host(node, out);
     const step = definition.create(host);
     this.steps.unshift({ step, host });
-    const signal: Output['signal'] = (kind, value) =>
-      (step.signal ? step : out).signal!(kind, value);
-    const { onlyReads = false, keepsInput } = definition;
-    return { output: { push: step.push, signal }, onlyReads, keepsInput };
+    const { onlyReads = false, keepsInput, readsFirst } = definition;
+    const output: Head = {
+      push: step.push,
+      pushRight: step.pushRight,
+      readsFirst,
+      signal: (kind, value) => (step.signal ? step : out).signal!(kind, value),
+      isClosed: () => step.isSated?.() || out.isClosed(),
+    };
+    return { output, onlyReads, keepsInput };
   }
 
   #writer(edge: PlanEdge): EdgeWriter {
@@ -89,6 +101,7 @@ export class RunningChain {
     const writer = new EdgeWriter({
       ...spec.outputs.find((end) => end.exchange === exchange)!,
       strategy: edge.strategy,
+      chunks: edge.chunks,
       maxParallelism: edge.to.maxParallelism,
       seed: murmur(murmur(murmur(spec.seed) ^ exchange) ^ spec.id),
       classes: plan.graph.classes,

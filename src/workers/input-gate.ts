@@ -1,27 +1,43 @@
 import { type ChannelListener, EdgeReader } from '../channels/edge-reader.js';
 import { RingReader } from '../channels/ring-reader.js';
-import { Attention, type Output, type Signal } from '../core/flow.js';
-import type { Source } from '../operators/operator.js';
-import type { ClassTable } from '../records/classes.js';
+import { Attention, type Flow, type Output, type Push, Signal } from '../core/flow.js';
+import type { Plan } from '../graph/plan.js';
+import { Side, type Source } from '../operators/operator.js';
 import { WireMemory } from '../records/wire.js';
 import type { Board } from './board.js';
 import type { SubtaskSpec } from './protocol.js';
+import { Spool } from './spool.js';
 
 /** How much work a subtask lets wait in its rings. More would slow a stop, and gain nothing. */
 const QUEUED_WORK_MS = 100;
+const NO_CHUNK = -1;
+
+/** The first operator of a chain, as its gate sees it. */
+export interface Head extends Output {
+  readonly pushRight?: Push;
+  readonly readsFirst?: Side;
+}
 
 class InputChannel implements ChannelListener {
   ended = false;
+  /** Under `inOrder`: the chunk that comes next on this channel, while it is not that chunk's turn. */
+  waitingChunk = NO_CHUNK;
 
   constructor(
     readonly ring: RingReader,
     readonly reader: EdgeReader,
-    readonly head: Output,
+    /** It belongs to the input that is read second. */
+    readonly second: boolean,
+    readonly gate: InputGate,
   ) {}
 
+  get isPaused(): boolean {
+    return this.waitingChunk !== NO_CHUNK;
+  }
+
   onSignal(kind: Signal, value: number): boolean {
-    this.head.signal(kind, value);
-    return true;
+    this.gate.receive(this, kind, value);
+    return !this.isPaused;
   }
 
   onEnd(): void {
@@ -32,48 +48,94 @@ class InputChannel implements ChannelListener {
 /** Reads all of a subtask's channels in turn. Waiting on one alone would deadlock a diamond. */
 export class InputGate implements Source {
   #channels: InputChannel[];
+  readonly #head: Head;
   readonly #attention: Int32Array;
+  readonly #merges: boolean;
+  readonly #spool: Spool;
+  readonly #pushSecond: Push;
+  readonly #releaseSources: () => void;
+  /** A field of an object, which the optimiser reads more cheaply than a private one. */
+  readonly #first: { isOpen: boolean };
+  #nextChunk = 0;
   #turn = 0;
   // Decaying sums, whose ratio is the rate at which this subtask gets through its input.
   #recentWords = 0;
   #recentMs = 0;
 
-  constructor(spec: SubtaskSpec, board: Board, classes: ClassTable, head: Output) {
-    this.#attention = board.attention(spec.id);
-    this.#channels = spec.inputs.flatMap(({ buffer, rings }) => {
+  constructor(plan: Plan, spec: SubtaskSpec, board: Board, flow: Flow, head: Head) {
+    const { classes } = plan.graph;
+    const pushes = [head.push, head.pushRight!];
+    const spool = (this.#spool = new Spool(flow, classes));
+    const first = (this.#first = { isOpen: head.readsFirst !== undefined });
+    const pushSecond = (this.#pushSecond =
+      pushes[head.readsFirst === Side.Left ? Side.Right : Side.Left]);
+    this.#head = head;
+    this.#attention = flow.attention;
+    this.#merges = spec.inputs.some(({ exchange }) => plan.exchanges[exchange].chunks === 'merges');
+    this.#releaseSources = () => board.releaseSources(spec.id);
+    this.#channels = spec.inputs.flatMap(({ exchange, buffer, rings }) => {
       const memory = new WireMemory(buffer);
-      const reader = new EdgeReader(memory, classes, this.#attention, head.push);
+      const { side = Side.Left } = plan.exchanges[exchange].input;
+      const second = first.isOpen && side !== head.readsFirst;
+      const push: Push = second
+        ? (value) => (first.isOpen ? spool.add(value) : pushSecond(value))
+        : pushes[side];
+      const reader = new EdgeReader(memory, classes, this.#attention, push);
       return rings.map((ring) => {
         const index = ring.readers.indexOf(spec.id);
         const ringReader = new RingReader(memory, ring, index, board.bell(ring.writer));
-        return new InputChannel(ringReader, reader, head);
+        return new InputChannel(ringReader, reader, second, this);
       });
     });
+    this.#dropEnded();
   }
 
   get done(): boolean {
-    return this.#channels.length === 0;
+    return this.#channels.length === 0 && this.#spool.isEmpty;
   }
 
   hasInput(): boolean {
-    return this.#channels.some((channel) => channel.ring.unread > 0);
+    return (
+      this.#isReplaying ||
+      this.#channels.some((channel) => !channel.isPaused && channel.ring.unread > 0)
+    );
   }
 
   poll(budget: number): number {
+    if (this.#isReplaying) return this.#spool.replay(this.#pushSecond, budget);
     const channels = this.#channels;
-    const window = (this.#recentWords * QUEUED_WORK_MS) / (this.#recentMs + 1e-6) / channels.length;
+    const share = (this.#recentWords * QUEUED_WORK_MS) / (this.#recentMs + 1e-6) / channels.length;
+    // While a merge waits for one chunk, the others need all the room there is.
+    const window = this.#merges ? Infinity : share;
     let count = 0;
     let ended = false;
     for (let left = channels.length; left > 0 && count < budget; left--) {
       const channel = channels[(this.#turn = (this.#turn + 1) % channels.length)];
-      if (!channel.ring.acquire()) continue;
+      if (channel.isPaused || !channel.ring.acquire()) continue;
+      const chunk = this.#nextChunk;
       count += channel.reader.read(channel.ring, budget - count, channel);
-      this.#recentWords += channel.ring.release(window);
+      const words = channel.ring.release(window);
+      this.#recentWords += words;
+      if (channel.second && this.#first.isOpen) this.#spool.grew(words);
       ended ||= channel.ended;
       if (this.#attention[Attention.Return] !== 0) break;
+      if (chunk !== this.#nextChunk) left = channels.length + 1;
     }
-    if (ended) this.#channels = channels.filter((channel) => !channel.ended);
+    if (ended) this.#dropEnded();
     return count;
+  }
+
+  /** Handles a signal from one of the channels. */
+  receive(channel: InputChannel, kind: Signal, value: number): void {
+    if (!this.#merges || kind === Signal.Watermark) {
+      this.#head.signal(kind, value);
+    } else if (kind === Signal.ChunkStart) {
+      if (value !== this.#nextChunk) channel.waitingChunk = value;
+    } else {
+      this.#nextChunk = value + 1;
+      const next = this.#channels.find(({ waitingChunk }) => waitingChunk === value + 1);
+      if (next) next.waitingChunk = NO_CHUNK;
+    }
   }
 
   /** Told how long the subtask has worked, or waited for anything but input. */
@@ -81,5 +143,24 @@ export class InputGate implements Source {
     const decay = QUEUED_WORK_MS / (QUEUED_WORK_MS + ms);
     this.#recentWords *= decay;
     this.#recentMs = (this.#recentMs + ms) * decay;
+  }
+
+  /** Tells the writers that nothing more will be read. */
+  close(): void {
+    for (const { ring } of this.#channels) ring.close();
+    this.#spool.close();
+    if (this.#first.isOpen) this.#releaseSources();
+  }
+
+  get #isReplaying(): boolean {
+    return !this.#first.isOpen && !this.#spool.isEmpty;
+  }
+
+  #dropEnded(): void {
+    const channels = (this.#channels = this.#channels.filter((channel) => !channel.ended));
+    if (this.#first.isOpen && channels.every((channel) => channel.second)) {
+      this.#first.isOpen = false;
+      this.#releaseSources();
+    }
   }
 }

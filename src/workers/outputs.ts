@@ -70,5 +70,6 @@ export function nodeOutput(
     signal(kind, value) {
       for (let i = 0; i < branches.length; i++) branches[i].output.signal(kind, value);
     },
+    isClosed: () => branches.length > 0 && branches.every(({ output }) => output.isClosed()),
   };
 }

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { StandardStream } from '../connectors/standard-streams.js';
-import type { Chain, Plan } from '../graph/plan.js';
+import { type Chain, chainOf, type Plan } from '../graph/plan.js';
 import type { Step } from '../operators/operator.js';
 import { Activity, Board, Gauge, Halt } from './board.js';
 import { type HostedStep, RunningChain } from './chain.js';
@@ -26,6 +26,8 @@ export class Subtask {
   readonly #resumable: readonly HostedStep[];
   readonly #opened: HostedStep[] = [];
   readonly #report: Report;
+  /** The subtasks that must read another input before this source may start. */
+  #awaited: number[];
   #failed = false;
   #budget = 1;
   #now = 0;
@@ -55,6 +57,9 @@ export class Subtask {
     });
     const { input, steps } = this.#running;
     this.#gate = input instanceof InputGate ? input : undefined;
+    this.#awaited = this.#chain.nodes[0].waitsFor.flatMap((reader) =>
+      Array.from({ length: reader.parallelism }, (_, i) => chainOf(plan, reader).firstSubtask + i),
+    );
     this.#resumable = steps.filter(({ step }) => step.resume).reverse();
     this.#scheduler.flush = () => this.#flush();
   }
@@ -74,6 +79,7 @@ export class Subtask {
     try {
       await this.#open();
       await this.#consume();
+      this.#gate?.close();
       await this.#end();
     } catch (error) {
       this.fail(error);
@@ -94,10 +100,11 @@ export class Subtask {
   async #consume(): Promise<void> {
     const scheduler = this.#scheduler;
     const gate = this.#gate;
-    const { input } = this.#running;
-    const finished = (): boolean => input.done || (!gate && this.#board.stopping);
-    const hasWork = (): boolean =>
-      scheduler.held ? this.#gotRoom() : (gate?.hasInput() ?? finished());
+    const { input, isClosed } = this.#running;
+    const finished = (): boolean => input.done || isClosed() || (!gate && this.#board.stopping);
+    const hasInput = (): boolean =>
+      gate?.hasInput() ?? (this.#awaited.length > 0 && this.#mayStart());
+    const hasWork = (): boolean => finished() || (scheduler.held ? this.#gotRoom() : hasInput());
     while (!finished()) {
       const moved = this.#turn();
       if (scheduler.mustYield(this.#now)) await scheduler.yield();
@@ -116,7 +123,7 @@ export class Subtask {
   #turn(): boolean {
     const start = performance.now();
     const blockedBefore = this.#gauges[Activity.Blocked];
-    const count = this.#resume() ? this.#running.input.poll(this.#budget) : 0;
+    const count = this.#resume() && this.#mayStart() ? this.#running.input.poll(this.#budget) : 0;
     this.#now = performance.now();
     this.#gauges[Gauge.RecordsIn] += count;
     this.#gate?.spent(this.#now - start);
@@ -127,13 +134,18 @@ export class Subtask {
     return count > 0;
   }
 
+  #mayStart(): boolean {
+    if (this.#awaited.every((id) => this.#board.hasReleasedSources(id))) this.#awaited = [];
+    return this.#awaited.length === 0;
+  }
+
   /** Continues work that was put off. Returns whether the chain can take new records. */
   #resume(): boolean {
     const scheduler = this.#scheduler;
     scheduler.beginTurn();
     if (!this.#drainWriters()) scheduler.hold();
     for (let i = 0; i < this.#resumable.length && !scheduler.held; i++) {
-      this.#call(this.#resumable[i], 'resume');
+      if (!this.#resumable[i].host.out.isClosed()) this.#call(this.#resumable[i], 'resume');
     }
     return !scheduler.held;
   }
@@ -141,7 +153,9 @@ export class Subtask {
   async #waitWhileHeld(): Promise<void> {
     const start = performance.now();
     const blocked = this.#running.writers.some((writer) => writer.isBackedUp);
-    await this.#scheduler.sleep(blocked ? Activity.Blocked : Activity.Busy, () => this.#gotRoom());
+    const closed = this.#running.isClosed();
+    const isReady = (): boolean => this.#gotRoom() || closed !== this.#running.isClosed();
+    await this.#scheduler.sleep(blocked ? Activity.Blocked : Activity.Busy, isReady);
     this.#gate?.spent(performance.now() - start);
   }
 
@@ -156,7 +170,7 @@ export class Subtask {
   }
 
   #pending(): boolean {
-    return this.#resumable.some(({ step }) => step.pending?.());
+    return this.#resumable.some(({ step, host }) => step.pending?.() && !host.out.isClosed());
   }
 
   /** Waits until no step has work put off or in flight. */
@@ -172,7 +186,7 @@ export class Subtask {
   async #end(): Promise<void> {
     for (const hosted of this.#running.steps) {
       await this.#drain();
-      await this.#await(hosted, 'end');
+      if (!hosted.host.out.isClosed()) await this.#await(hosted, 'end');
     }
     await this.#drain();
     for (const writer of this.#running.writers) writer.end();
@@ -181,6 +195,7 @@ export class Subtask {
   }
 
   async #close(): Promise<void> {
+    this.#gate?.close();
     for (const { step, host } of this.#opened) {
       try {
         await step.close?.();

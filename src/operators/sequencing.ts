@@ -1,0 +1,40 @@
+import { checkInteger } from '../core/checks.js';
+import { Attention } from '../core/flow.js';
+import { type OperatorDefinition, Side } from './operator.js';
+
+// Operators that change no record. All have one subtask, since each is about a stream as a whole.
+
+/** Its edge does the merging. */
+export const inOrderOperator: OperatorDefinition = {
+  name: 'In Order',
+  subtasks: 'one',
+  create: ({ out }) => ({ push: out.push }),
+};
+
+/** Its gate holds the second input back. */
+export const concatOperator: OperatorDefinition = {
+  name: 'Concat',
+  subtasks: 'one',
+  readsFirst: Side.Left,
+  create: ({ out }) => ({ push: out.push, pushRight: out.push }),
+};
+
+export function takeOperator(count: number): OperatorDefinition {
+  checkInteger("take's count", count, 0);
+  return {
+    name: 'Take',
+    subtasks: 'one',
+    create({ out, flow }) {
+      let left = count;
+      return {
+        push(value) {
+          if (left === 0) return;
+          if (--left === 0)
+            flow.attention[Attention.Return] = flow.attention[Attention.Breathe] = 1;
+          out.push(value);
+        },
+        isSated: () => left === 0,
+      };
+    },
+  };
+}
