@@ -8,12 +8,14 @@ export { defineJob, type Job } from './api/job.js';
 export type { KeyedStream } from './api/keyed-stream.js';
 export type { DataSink } from './api/operator-settings.js';
 export type { WindowedStream, WindowResult } from './api/windowed-stream.js';
+export type { JobInput } from './connectors/caller-input.js';
 export { JobError, PlanError } from './core/errors.js';
 export type { Key } from './core/key.js';
 export { type OutputTag, outputTag } from './core/output-tag.js';
 export type { JobHandle } from './engine/job-run.js';
 export type { EdgeMetrics, JobMetrics, JobResult, SubtaskMetrics } from './engine/metrics.js';
 export type { RunOptions } from './engine/options.js';
+export type { JobStream } from './engine/record-stream.js';
 export type { ExecutionPlan, ExecutionPlanNode } from './graph/describe.js';
 export type {
   Context,

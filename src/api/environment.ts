@@ -8,6 +8,7 @@ import {
 import { generatorSource, sequenceSource } from '../connectors/sequences.js';
 import { checkInteger } from '../core/checks.js';
 import type { Graph } from '../graph/graph.js';
+import { addInput } from '../graph/inputs.js';
 import type { Context } from '../operators/context.js';
 import type { SourceDefinition } from '../operators/operator.js';
 import { MAX_KEY_GROUPS } from '../partitioning/key-groups.js';
@@ -53,6 +54,11 @@ export class Environment {
 
   fromCollection<T>(values: Iterable<T>): DataStream<T> {
     return this.#source(collectionSource(values));
+  }
+
+  /** Records from the caller: the array, iterable or stream at `name` in the run's `inputs` option. */
+  fromInput<T = unknown>(name: string, options: BoundedOption = {}): DataStream<T> {
+    return DataStream.from(this.#graph, addInput(this.#graph, name, options));
   }
 
   /** Records from your own generator. Has one subtask unless given more; each then calls `produce`. */

@@ -1,5 +1,6 @@
 import { basename, isAbsolute } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
+import { CallerInput } from '../connectors/caller-input.js';
 import { checkFunction } from '../core/checks.js';
 import { messageOf, PlanError, show } from '../core/errors.js';
 import { isThenable } from '../core/promises.js';
@@ -7,11 +8,18 @@ import { type RegisteredJob, registry } from '../core/registry.js';
 import { type JobHandle, JobRun } from '../engine/job-run.js';
 import type { JobResult } from '../engine/metrics.js';
 import { checkRunOptions, defaultParallelism, type RunOptions } from '../engine/options.js';
+import { type JobStream, RecordStream } from '../engine/record-stream.js';
+import { ThreadPool } from '../engine/thread-pool.js';
+import { callingThread, type ThreadSupply } from '../engine/threads.js';
+import { WarmThreads } from '../engine/warm-threads.js';
 import { describePlan, type ExecutionPlan, outline } from '../graph/describe.js';
 import { addEnding, type Ending } from '../graph/ending.js';
 import { Graph } from '../graph/graph.js';
+import { checkInputsMatch } from '../graph/inputs.js';
 import { type Plan, planGraph } from '../graph/plan.js';
 import type { OperatorDefinition } from '../operators/operator.js';
+import { buildPlan } from '../workers/load-job.js';
+import type { JobSpec } from '../workers/protocol.js';
 import { DataStream } from './data-stream.js';
 import { Environment } from './environment.js';
 
@@ -35,6 +43,7 @@ export class Job<Params = unknown, Out = unknown> {
   readonly #url: string;
   readonly #index: number;
   readonly #registered: RegisteredJob<Graph>;
+  readonly #warm = new WarmThreads();
 
   /** @internal */
   constructor(url: string, registered: RegisteredJob<Graph>) {
@@ -63,9 +72,19 @@ export class Job<Params = unknown, Out = unknown> {
     return records;
   }
 
+  /**
+   * Starts the job, and gives the records of the stream that its build function returns as they come.
+   * The job waits for a slow reader, and is cancelled by leaving the loop.
+   */
+  stream(...[params, options]: RunArguments<Params>): JobStream<Out> {
+    return new RecordStream((receive) => this.launch(params, options, 'caller', receive));
+  }
+
   /** The job's operators and edges in Flink's plan format. Starts nothing. */
   plan(...[params, options = {}]: RunArguments<Params>): ExecutionPlan {
-    return describePlan(this.#plan(cloneParams(params), options, 'discard'));
+    checkRunOptions(options);
+    const graph = this.#registered.build(cloneParams(params), inputsOf(options));
+    return describePlan(planRun(graph, options, 'discard'));
   }
 
   /** @internal */
@@ -74,16 +93,21 @@ export class Job<Params = unknown, Out = unknown> {
     options: RunOptions = {},
     ending: Ending,
     receive?: OperatorDefinition['create'],
-  ): JobHandle {
+  ): JobRun {
     refuseWhileLoading();
+    checkRunOptions(options);
+    const inputs = inputsOf(options);
     const params = cloneParams(givenParams);
     // A copy of its own, so that workers get the params as they were before any build changed them.
-    const plan = this.#plan(cloneParams(params), options, ending, receive);
-    const spec = {
+    const graph = this.#registered.build(cloneParams(params), inputs);
+    checkInputsMatch(graph);
+    const plan = planRun(graph, options, ending, receive);
+    const spec: JobSpec = {
       url: this.#url,
       index: this.#index,
       source: this.#registered.source,
       params,
+      inputs: new Map([...inputs].map(([name, { isSync }]) => [name, { isSync }])),
       ending,
       parallelism: defaultParallelism(options),
       outline: outline(plan),
@@ -92,20 +116,32 @@ export class Job<Params = unknown, Out = unknown> {
     return new JobRun(plan, spec, {
       ...options,
       name: options.name ?? basename(fileURLToPath(this.#url)),
+      inputs: [...inputs.values()],
+      threads: this.#threads(spec, options),
     });
   }
 
-  #plan(
-    params: unknown,
-    options: RunOptions,
-    ending: Ending,
-    receive?: OperatorDefinition['create'],
-  ): Plan {
-    checkRunOptions(options);
-    const graph = this.#registered.build(params);
-    addEnding(graph, ending, receive);
-    return planGraph(graph, defaultParallelism(options));
+  #threads(spec: JobSpec, { singleThread, keepAliveMs }: RunOptions): ThreadSupply {
+    if (!singleThread) return keepAliveMs ? this.#warm.supply(keepAliveMs) : ThreadPool.start;
+    const { build } = this.#registered;
+    return callingThread(() => buildPlan(build(cloneParams(spec.params), spec.inputs), spec));
   }
+}
+
+function inputsOf({ inputs = {} }: RunOptions): Map<string, CallerInput> {
+  return new Map(
+    Object.entries(inputs).map(([name, given]) => [name, new CallerInput(name, given)]),
+  );
+}
+
+function planRun(
+  graph: Graph,
+  options: RunOptions,
+  ending: Ending,
+  receive?: OperatorDefinition['create'],
+): Plan {
+  addEnding(graph, ending, receive);
+  return planGraph(graph, defaultParallelism(options));
 }
 
 /**
@@ -123,8 +159,8 @@ export function defineJob<Params = unknown, Returned = void>(
   checkFunction("defineJob's second argument", build);
   return new Job(moduleUrl, {
     source: build.toString(),
-    build(params) {
-      const graph = new Graph();
+    build(params, inputs) {
+      const graph = new Graph(inputs);
       const returned = build(new Environment(graph), params as Params);
       if (isThenable(returned)) {
         returned.then(undefined, () => {});

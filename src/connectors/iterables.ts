@@ -12,24 +12,25 @@ export interface BoundedOption {
   readonly bounded?: boolean;
 }
 
-function isIterable(value: unknown): value is Iterable<unknown> {
+export function isIterable(value: unknown): value is Iterable<unknown> {
   return typeof (value as Iterable<unknown> | undefined)?.[Symbol.iterator] === 'function';
 }
 
-function isAsyncIterable(value: unknown): value is AsyncIterable<unknown> {
+export function isAsyncIterable(value: unknown): value is AsyncIterable<unknown> {
   return (
     typeof (value as AsyncIterable<unknown> | undefined)?.[Symbol.asyncIterator] === 'function'
   );
 }
 
 /** Pulls from an iterator only when its record can be pushed, so that nothing is read ahead. */
-class IteratorSource implements Source {
+export class IteratorSource implements Source {
   done = false;
   readonly #host: Host;
   readonly #produce: () => unknown;
   #sync: Iterator<unknown> | undefined;
   #async: AsyncIterator<unknown> | undefined;
   #waiting = false;
+  #closed = false;
   #arrived: IteratorResult<unknown> | undefined;
 
   constructor(host: Host, produce: () => unknown) {
@@ -57,7 +58,13 @@ class IteratorSource implements Source {
     return count;
   }
 
+  /** A record that was taken from the iterator just before a stop is not lost. */
+  end(): void {
+    if (this.#arrived !== undefined) this.#pollAsync();
+  }
+
   close(): unknown {
+    this.#closed = true;
     if (this.done) return undefined;
     const closing = Promise.resolve((this.#sync ?? this.#async)?.return?.());
     // A generator that is waiting for its next record cannot return until that comes, if ever.
@@ -72,7 +79,7 @@ class IteratorSource implements Source {
     }
     if (!this.#waiting) {
       this.#waiting = true;
-      Promise.resolve(this.#async!.next()).then(this.#onArrival, this.#host.fail);
+      Promise.resolve(this.#async!.next()).then(this.#onArrival, this.#onError);
     }
     return 0;
   }
@@ -81,6 +88,11 @@ class IteratorSource implements Source {
     this.#waiting = false;
     this.#arrived = step;
     this.#host.flow.wake();
+  };
+
+  /** Letting go of a stream fails the read that was under way, which is no fault of the job's. */
+  readonly #onError = (error: unknown): void => {
+    if (!this.#closed) this.#host.fail(error);
   };
 
   #accept(step: IteratorResult<unknown>): boolean {

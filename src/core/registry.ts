@@ -1,6 +1,6 @@
 /** A job as `defineJob` leaves it for a worker to find. */
 export interface RegisteredJob<Graph> {
-  readonly build: (params: unknown) => Graph;
+  readonly build: (params: unknown, inputs: ReadonlyMap<string, { isSync: boolean }>) => Graph;
   /** The text of the user's build function. */
   readonly source: string;
 }

@@ -1,14 +1,14 @@
+import type { CallerInput } from '../connectors/caller-input.js';
 import { JobError } from '../core/errors.js';
 import { SharedLock } from '../core/shared-lock.js';
 import type { Chain, Plan } from '../graph/plan.js';
 import { Board, Halt } from '../workers/board.js';
 import { type Failure, revive } from '../workers/failure.js';
 import type { JobSpec, Report, SubtaskControl, SubtaskSpec } from '../workers/protocol.js';
-import { Subtask } from '../workers/subtask.js';
 import { allocateExchanges, endsBySubtask, type Exchange } from './exchanges.js';
 import { type JobMetrics, type JobResult, readMetrics } from './metrics.js';
 import type { RunOptions } from './options.js';
-import { ThreadPool } from './thread-pool.js';
+import { localSubtask, type Threads, type ThreadSupply } from './threads.js';
 import { startTicker } from './ticker.js';
 
 /** How long halted subtasks get to run `close` before their threads are ended. */
@@ -21,7 +21,7 @@ let runCount = 0;
 
 /** A running job. */
 export interface JobHandle {
-  /** Settles once no thread of the job is left. */
+  /** Settles once no thread of the job is left, but for those that `keepAliveMs` keeps. */
   readonly result: Promise<JobResult>;
   /** The figures so far. */
   metrics(): JobMetrics;
@@ -29,6 +29,13 @@ export interface JobHandle {
   stop(): Promise<JobResult>;
   /** Abandons the job; `result` rejects with `reason`, or an `AbortError`. */
   cancel(reason?: unknown): void;
+}
+
+/** The caller's options, with what a run needs from outside. */
+export interface RunSetup extends Omit<RunOptions, 'inputs'> {
+  readonly name: string;
+  readonly inputs: readonly CallerInput[];
+  readonly threads: ThreadSupply;
 }
 
 interface Member {
@@ -42,17 +49,17 @@ export class JobRun implements JobHandle {
   readonly result: Promise<JobResult>;
   readonly #plan: Plan;
   readonly #job: JobSpec;
-  readonly #options: RunOptions & { name: string };
+  readonly #options: RunSetup;
   readonly #board: Board;
   readonly #exchanges: Exchange[];
   readonly #streams = { lockWord: streamLock, owner: ++runCount };
   readonly #failures = new Map<number, JobError>();
   readonly #startedAt = performance.now();
   #endedAt: number | undefined;
-  #pool: ThreadPool | undefined;
+  #threads: Threads | undefined;
   #cancelReason: unknown;
 
-  constructor(plan: Plan, job: JobSpec, options: RunOptions & { name: string }) {
+  constructor(plan: Plan, job: JobSpec, options: RunSetup) {
     this.#plan = plan;
     this.#job = job;
     this.#options = options;
@@ -78,17 +85,26 @@ export class JobRun implements JobHandle {
     this.result?.catch(() => {});
   }
 
+  get isCancelled(): boolean {
+    return this.#cancelReason !== undefined;
+  }
+
+  throwIfCancelled(): void {
+    if (this.isCancelled) throw this.#cancelReason;
+  }
+
   async #run(): Promise<JobResult> {
-    const { signal } = this.#options;
-    signal?.throwIfAborted();
+    const { signal, inputs } = this.#options;
     const onAbort = (): void => this.cancel(signal!.reason);
     signal?.addEventListener('abort', onAbort);
     const stopTicker = startTicker(this.#board);
     try {
+      for (const input of inputs) input.claim();
+      signal?.throwIfAborted();
       await this.#runSubtasks(await this.#coordinate());
     } finally {
-      await this.#pool?.destroy();
-      new SharedLock(streamLock).releaseIfHeldBy(this.#streams.owner);
+      for (const input of inputs) input.release();
+      await this.#threads?.release(this.#board.halt === Halt.None, lockFreer(this.#streams.owner));
       stopTicker();
       signal?.removeEventListener('abort', onAbort);
       this.#endedAt = performance.now();
@@ -125,11 +141,13 @@ export class JobRun implements JobHandle {
     const places = this.#plan.chains.flatMap((chain) =>
       Array.from({ length: chain.parallelism }, (_, i) => ({ id: chain.firstSubtask + i, chain })),
     );
-    const pool = await ThreadPool.start(places.filter(({ chain }) => !chain.onCaller).length);
-    this.#pool = pool;
+    const count = places.filter(({ chain }) => !chain.onCaller).length;
+    if (count > 0) this.#threads = await this.#options.threads(count);
     return places.map(({ id, chain }) => {
-      const report: Report = (failure) => this.#note(id, chain, failure);
-      const control = chain.onCaller ? localSubtask(this.#plan, report) : pool.reserve(report);
+      const report: Report = (failure, thrown) => this.#note(id, chain, failure, thrown);
+      const control = chain.onCaller
+        ? localSubtask(() => this.#plan, report)
+        : this.#threads!.reserve(report);
       return { id, chain, control };
     });
   }
@@ -155,10 +173,10 @@ export class JobRun implements JobHandle {
     );
   }
 
-  #note(id: number, chain: Chain, failure: Failure): void {
+  #note(id: number, chain: Chain, failure: Failure, thrown: unknown): void {
     if (this.#failures.has(id)) return;
     const site = { operator: chain.name, subtask: id - chain.firstSubtask, ...failure.site };
-    this.#failures.set(id, new JobError(revive(failure.error), site));
+    this.#failures.set(id, new JobError(thrown ?? revive(failure.error), site));
     this.#board.requestHalt(Halt.Failed, id);
   }
 
@@ -170,12 +188,7 @@ export class JobRun implements JobHandle {
   }
 }
 
-function localSubtask(plan: Plan, report: Report): SubtaskControl {
-  let subtask: Subtask;
-  return {
-    async load(_job, spec) {
-      subtask = new Subtask(plan, spec, report, false);
-    },
-    run: () => subtask.run(),
-  };
+/** Frees the standard streams, should a thread have been ended while it wrote to them. */
+function lockFreer(owner: number): () => void {
+  return () => new SharedLock(streamLock).releaseIfHeldBy(owner);
 }

@@ -1,5 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { MIN_RING_BYTES } from '../channels/ring-layout.js';
+import type { JobInput } from '../connectors/caller-input.js';
+import { isAsyncIterable, isIterable } from '../connectors/iterables.js';
 import { checkInteger, checkOptions, checkText } from '../core/checks.js';
 import { PlanError, show } from '../core/errors.js';
 
@@ -12,6 +14,12 @@ export interface RunOptions {
   readonly signal?: AbortSignal;
   /** Makes `shuffle` and the first channel of `rebalance` repeatable. */
   readonly seed?: number;
+  /** What `env.fromInput(name)` reads, by name. */
+  readonly inputs?: Readonly<Record<string, JobInput>>;
+  /** Runs the whole job on the calling thread, for debuggers and unit tests. */
+  readonly singleThread?: boolean;
+  /** Keeps the threads this long after a successful run, for the job's next run with this option. */
+  readonly keepAliveMs?: number;
   /** The size of every ring, a power of two. By default an edge's rings share a budget. */
   readonly channelBytes?: number;
 }
@@ -21,19 +29,39 @@ const NAMES: readonly (keyof RunOptions)[] = [
   'parallelism',
   'signal',
   'seed',
+  'inputs',
+  'singleThread',
+  'keepAliveMs',
   'channelBytes',
 ];
 const MAX_RING_BYTES = 1 << 23;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export function checkRunOptions(options: RunOptions): void {
   checkOptions('A run', options, NAMES);
-  const { name, parallelism, signal, seed, channelBytes } = options;
+  const { name, parallelism, signal, seed, inputs, singleThread, keepAliveMs, channelBytes } =
+    options;
   if (name !== undefined) checkText('The option name', name);
   if (parallelism !== undefined) checkInteger('The option parallelism', parallelism, 1);
   if (seed !== undefined) checkInteger('The option seed', seed);
   if (signal !== undefined && typeof signal?.addEventListener !== 'function') {
     throw new PlanError(`The option signal must be an AbortSignal, but is ${show(signal)}.`);
   }
+  if (
+    inputs !== undefined &&
+    (typeof inputs !== 'object' || inputs === null || isIterable(inputs) || isAsyncIterable(inputs))
+  ) {
+    throw new PlanError(
+      `The option inputs must name each input, as in { inputs: { rows } }, but is ${show(inputs)}.`,
+    );
+  }
+  if (singleThread !== undefined && typeof singleThread !== 'boolean') {
+    throw new PlanError(
+      `The option singleThread must be true or false, but is ${show(singleThread)}.`,
+    );
+  }
+  if (keepAliveMs !== undefined)
+    checkInteger('The option keepAliveMs', keepAliveMs, 0, LONGEST_TIMER_MS);
   if (channelBytes !== undefined) {
     checkInteger('The option channelBytes', channelBytes, MIN_RING_BYTES, MAX_RING_BYTES);
     if (channelBytes & (channelBytes - 1)) {

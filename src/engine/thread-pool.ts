@@ -1,25 +1,33 @@
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { MessageChannel, type MessagePort } from 'node:worker_threads';
 import { type Endpoint, wrap } from 'comlink';
 import type { Piscina } from 'piscina';
+import { PlanError } from '../core/errors.js';
 import { type Failure, toFailure } from '../workers/failure.js';
 import type { Report, SubtaskControl, WorkerTask } from '../workers/protocol.js';
+import type { Threads } from './threads.js';
 
-// The build puts the entry beside this code.
-const WORKER_ENTRY = fileURLToPath(new URL('./worker-entry.cjs', import.meta.url));
+/** A thread that takes longer to leave its task is busy with something that user code left behind. */
+const VACATE_MS = 200;
 
 /** The worker threads of one run: one for each subtask, all reserved at once. */
-export class ThreadPool {
+export class ThreadPool implements Threads {
   readonly #pool: Piscina;
   readonly #ports: MessagePort[] = [];
+  readonly #tasks: Promise<unknown>[] = [];
+  #intact = true;
   #destroyed = false;
 
   static async start(threadCount: number): Promise<ThreadPool> {
+    const filename = findWorkerEntry();
     // Imported here, as every worker loads the library and none needs a pool.
     const { Piscina } = await import('piscina');
     return new ThreadPool(
       new Piscina({
-        filename: WORKER_ENTRY,
+        filename,
         minThreads: threadCount,
         maxThreads: threadCount,
         concurrentTasksPerWorker: 1,
@@ -32,8 +40,13 @@ export class ThreadPool {
 
   private constructor(pool: Piscina) {
     this.#pool = pool;
-    // A thread that dies during its task is reported there; after it, nothing depends on it.
+    // A thread that dies during its task is reported there; after it, it only spoils the pool.
     pool.on('error', () => {});
+    for (const thread of pool.threads) thread.once('exit', () => (this.#intact = false));
+  }
+
+  get isIntact(): boolean {
+    return this.#intact;
   }
 
   /** Takes a thread. If it dies, that is reported, and the call under way returns. */
@@ -44,6 +57,7 @@ export class ThreadPool {
     const death = this.#pool.run(task, { transferList: [port2] }).catch((error) => {
       if (!this.#destroyed) report(explainDeath(error));
     });
+    this.#tasks.push(death);
     port1.on('message', ({ failure }: { failure?: Failure }) => failure && report(failure));
     const remote = wrap<SubtaskControl>(port1 as unknown as Endpoint);
     return {
@@ -52,12 +66,31 @@ export class ThreadPool {
     };
   }
 
+  /** Ends the tasks, and returns whether every thread is free for another. Free threads keep no process alive. */
+  async vacate(): Promise<boolean> {
+    for (const port of this.#ports.splice(0)) port.close();
+    const vacated = Promise.all(this.#tasks.splice(0)).then(() => this.#intact);
+    return Promise.race([vacated, sleep(VACATE_MS, false, { ref: false })]);
+  }
+
   /** Ends every thread, whatever it is doing. */
-  async destroy(): Promise<void> {
+  async release(_clean: boolean, onEnded: () => void): Promise<void> {
     this.#destroyed = true;
     for (const port of this.#ports) port.close();
     await this.#pool.destroy();
+    onEnded();
   }
+}
+
+/** The build puts the entry beside this code. A bundle in CommonJS has no `import.meta.url`. */
+function findWorkerEntry(): string {
+  const url: string | undefined = import.meta.url;
+  const entry = join(url ? dirname(fileURLToPath(url)) : '', 'worker-entry.cjs');
+  if (url && existsSync(entry)) return entry;
+  throw new PlanError(
+    `Millrace cannot find its worker file, ${entry}. That happens when it is copied into a bundle. ` +
+      'Mark the package as external (esbuild: --external:millrace) and install it beside the bundle; see docs/library.md.',
+  );
 }
 
 function explainDeath(cause: Error): Failure {

@@ -1,4 +1,6 @@
+import type { InputView } from '../connectors/caller-input.js';
 import type { OperatorDefinition, Side, SourceDefinition } from '../operators/operator.js';
+import { relayOperator } from '../operators/per-record.js';
 import type { Strategy } from '../partitioning/strategy.js';
 import { ClassTable } from '../records/classes.js';
 
@@ -40,7 +42,13 @@ export class Graph {
   /** The stream that the build function returned, if it did. */
   result: readonly Input[] | undefined;
 
-  add(kind: NodeKind, inputs: readonly Input[]): GraphNode {
+  /** The names of the `inputs` that a source reads. */
+  readonly inputsRead = new Set<string>();
+
+  constructor(readonly inputs: ReadonlyMap<string, InputView> = new Map()) {}
+
+  add(kind: NodeKind, given: readonly Input[]): GraphNode {
+    const inputs = given.map((input) => this.#offCaller(input));
     const { name } = kind.definition;
     const id = this.nodes.length + 1;
     const node: GraphNode = { ...kind, id, inputs: [...inputs], name, chaining: 'either-side' };
@@ -53,6 +61,14 @@ export class Graph {
     const node = this.add(kind, inputs);
     this.nodes.splice(this.nodes.indexOf(reader), 0, this.nodes.pop()!);
     return node;
+  }
+
+  /** An edge's key function runs where the edge starts, and user code never runs on the caller. */
+  #offCaller(input: Input): Input {
+    if (!input.from.onCaller || !input.strategy?.callsUserCode) return input;
+    const relay = this.add({ role: 'operator', definition: relayOperator }, [{ from: input.from }]);
+    relay.parallelism = 1;
+    return { ...input, from: relay };
   }
 }
 

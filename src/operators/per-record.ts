@@ -69,3 +69,9 @@ export function processOperator(fn: unknown): OperatorDefinition {
   const definition = define('Process', new CheckedFunction('process', fn), processKernel);
   return { ...definition, keepsOutput: true, bursts: true };
 }
+
+/** Passes records on as they are. */
+export const relayOperator: OperatorDefinition = {
+  name: 'Relay',
+  create: ({ out }) => ({ push: out.push }),
+};

@@ -36,6 +36,7 @@ function customPartitioner(
 export function custom(partition: Partition, keyOf: KeyOf): Strategy {
   return {
     name: 'CUSTOM',
+    callsUserCode: true,
     wiring: allToAll,
     createPartitioner: ({ channelCount }) =>
       specialise(customPartitioner)(partition, keyOf, channelCount, outOfRange, refusePromise),

@@ -27,6 +27,7 @@ function keyGroupPartitioner(
 export function keyBy(keyOf: KeyOf): Strategy {
   return {
     name: 'HASH',
+    callsUserCode: true,
     wiring: allToAll,
     scatters: 'a keyBy',
     createPartitioner({ channelCount, maxParallelism, hashText: remembered }) {

@@ -39,5 +39,7 @@ export interface Strategy {
   readonly scatters?: string;
   /** The operators after it default to one subtask. */
   readonly gathers?: boolean;
+  /** Its partitioner calls a function of the user's. */
+  readonly callsUserCode?: boolean;
   createPartitioner(setup: PartitionerSetup): Partitioner;
 }

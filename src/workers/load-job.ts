@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { PlanError } from '../core/errors.js';
 import { type RegisteredJob, registry } from '../core/registry.js';
 import { outline } from '../graph/describe.js';
@@ -10,15 +10,22 @@ import type { JobSpec } from './protocol.js';
 
 /** Imports the job's module, and builds this thread's own copy of the caller's plan. */
 export async function loadPlan(spec: JobSpec): Promise<Plan> {
+  if (!existsSync(new URL(spec.url))) {
+    throw new PlanError(
+      `Worker threads import the job's module, but there is no file at ${spec.url}. If the program is bundled, ` +
+        "keep the job's module a file of its own (see docs/library.md), or run with { singleThread: true }.",
+    );
+  }
   await loadModule(spec.url);
   const job = registry.jobs.get(spec.url)?.[spec.index] as RegisteredJob<Graph> | undefined;
   if (job === undefined || isAnotherJob(job.source, spec)) {
     throw new PlanError(
       `Importing ${spec.url} did not define this job, so a worker cannot find it. Call ` +
-        'defineJob(import.meta.url, ...) at the top level of a module: not in a function, a test or an isMain block.',
+        'defineJob(import.meta.url, ...) at the top level of a module: not in a function, a test or an isMain block. ' +
+        'A job defined anywhere else runs only with { singleThread: true }.',
     );
   }
-  return buildPlan(job.build(spec.params), spec);
+  return buildPlan(job.build(spec.params, spec.inputs), spec);
 }
 
 /** Plans a graph that a subtask built for itself, and checks it against the caller's. */

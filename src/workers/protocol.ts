@@ -32,14 +32,19 @@ export interface JobSpec {
   readonly index: number;
   readonly source: string;
   readonly params: unknown;
+  /** What a build needs to know of `options.inputs`. */
+  readonly inputs: ReadonlyMap<string, { readonly isSync: boolean }>;
   readonly ending: Ending;
   readonly parallelism: number;
   readonly outline: readonly string[];
   readonly argv: readonly string[];
 }
 
-/** Reports a subtask's first failure as it happens, since its thread may then get stuck. */
-export type Report = (failure: Failure) => void;
+/**
+ * Reports a subtask's first failure as it happens, since its thread may then get stuck. `thrown` is
+ * the error itself, which reaches the caller only from its own thread.
+ */
+export type Report = (failure: Failure, thrown?: unknown) => void;
 
 /** A subtask, seen from the calling thread. These calls do not reject; failures go to a `Report`. */
 export interface SubtaskControl {

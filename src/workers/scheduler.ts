@@ -91,6 +91,8 @@ export class Scheduler implements Flow {
   readonly awaitRoom = (isReady: () => boolean): boolean => {
     if (!this.#canBlock) {
       this.hold();
+      // Room may come before the frame is queued, and then nobody would ring: look once more.
+      this.#woken = true;
       return false;
     }
     const before = this.enter(Activity.Blocked);

@@ -69,7 +69,10 @@ export class Subtask {
     if (!this.#failed && !(error instanceof Halted)) {
       this.#failed = true;
       this.#board.requestHalt(Halt.Failed, this.#id);
-      this.#report(toFailure(error, { operator, subtask: this.#id - this.#chain.firstSubtask }));
+      this.#report(
+        toFailure(error, { operator, subtask: this.#id - this.#chain.firstSubtask }),
+        error,
+      );
     }
     return error;
   };

@@ -1,0 +1,99 @@
+import type { Readable } from 'node:stream';
+import type { ReadableStream } from 'node:stream/web';
+import { PlanError, show } from '../core/errors.js';
+import type { SourceDefinition } from '../operators/operator.js';
+import { type AnyIterable, isAsyncIterable, isIterable, IteratorSource } from './iterables.js';
+
+/** What `options.inputs` takes. The DOM's types do not call a web stream iterable. */
+export type JobInput<T = unknown> =
+  AnyIterable<T> | { getReader(): { read(): Promise<{ done: boolean; value?: T }> } };
+
+/** One of `options.inputs`. Threads other than the caller's know only whether it is sync. */
+export interface InputView {
+  readonly isSync: boolean;
+  readonly records?: AnyIterable<unknown>;
+}
+
+const ignore = (): void => {};
+
+/** An iterable or stream of the caller's, which a job reads and, in the end, lets go of. */
+export class CallerInput implements InputView {
+  readonly isSync: boolean;
+  records: AnyIterable<unknown> | undefined;
+  readonly #given: AnyIterable<unknown>;
+  #abort: () => unknown = ignore;
+
+  constructor(name: string, given: unknown) {
+    if (typeof given === 'string' || !(isIterable(given) || isAsyncIterable(given))) {
+      throw new PlanError(
+        `The input ${show(name)} must be an array, an iterable, an async iterable or a stream, but is ${show(given)}.`,
+      );
+    }
+    if (isWebStream(given) && given.locked) {
+      throw new PlanError(`The input ${show(name)} is a stream that already has a reader.`);
+    }
+    this.#given = given;
+    this.isSync = !isAsyncIterable(given);
+  }
+
+  /** Called as the job starts: events and errors that come while its threads load must not be lost. */
+  claim(): void {
+    const given = this.#given;
+    if (!isAsyncIterable(given)) {
+      this.records = given;
+      // A generator may hold a resource before it is first read, or if it never is.
+      this.#abort = () => (given as Partial<Iterator<unknown>>).return?.();
+      return;
+    }
+    let next: () => Promise<unknown>;
+    let leave: (() => unknown) | undefined;
+    // A stream's own iterator cannot be left while it waits for data, so streams are ended directly.
+    if (isWebStream(given)) {
+      const reader = given.getReader();
+      next = () => reader.read();
+      this.#abort = () => reader.cancel().finally(() => reader.releaseLock());
+    } else {
+      const iterator = given[Symbol.asyncIterator]();
+      next = () => iterator.next();
+      if (isNodeStream(given)) {
+        given.on('error', ignore);
+        // Past its end, a duplex stream may still be written to.
+        this.#abort = () => given.readableEnded || given.destroy();
+      } else {
+        let left: [unknown] | undefined;
+        this.#abort = leave = () => (left ??= [iterator.return?.()])[0];
+      }
+    }
+    const iterator = { next, return: leave } as AsyncIterator<unknown>;
+    this.records = { [Symbol.asyncIterator]: () => iterator };
+  }
+
+  /** Called however the job ends. Does not wait, as an input that is stuck may never answer. */
+  release(): void {
+    new Promise((resolve) => resolve(this.#abort())).catch(ignore);
+  }
+}
+
+function isWebStream(value: object): value is ReadableStream<unknown> {
+  return typeof (value as ReadableStream).getReader === 'function';
+}
+
+function isNodeStream(value: object): value is Readable {
+  const { on, destroy } = value as Readable;
+  return typeof on === 'function' && typeof destroy === 'function';
+}
+
+/** `input` is missing only in a graph that is planned and not run. */
+export function inputSource(
+  name: string,
+  input: InputView | undefined,
+  bounded: boolean | undefined,
+): SourceDefinition {
+  return {
+    name: `Input ${name}`,
+    subtasks: 'one',
+    bounded: bounded ?? (input?.isSync === false ? undefined : true),
+    keepsOutput: true,
+    create: (host) => new IteratorSource(host, () => input!.records),
+  };
+}

@@ -1,0 +1,51 @@
+import { ThreadPool } from './thread-pool.js';
+import type { ThreadSupply } from './threads.js';
+
+interface Idle {
+  readonly pool: ThreadPool;
+  /** What a run must have in common with the last one, to use its threads. */
+  readonly fit: string;
+  readonly expiry: NodeJS.Timeout;
+  readonly onEnded: () => void;
+}
+
+/** One job's threads between runs. A run takes a whole pool, so runs that overlap share nothing. */
+export class WarmThreads {
+  readonly #idle = new Set<Idle>();
+
+  supply(keepAliveMs: number): ThreadSupply {
+    return async (count) => {
+      // A thread has a copy of the environment as it was when the thread started.
+      const fit = JSON.stringify([count, process.env]);
+      const pool = this.#take(fit) ?? (await ThreadPool.start(count));
+      return {
+        reserve: (report) => pool.reserve(report),
+        release: async (clean, onEnded) => {
+          if (!clean || !(await pool.vacate())) return pool.release(false, onEnded);
+          const expiry = setTimeout(() => this.#end(idle), keepAliveMs).unref();
+          const idle = { pool, fit, expiry, onEnded };
+          this.#idle.add(idle);
+        },
+      };
+    };
+  }
+
+  /** The most recently used first, so that pools left from a burst of runs expire. */
+  #take(fit: string): ThreadPool | undefined {
+    for (const idle of [...this.#idle].reverse()) {
+      if (!idle.pool.isIntact) this.#end(idle);
+      else if (idle.fit === fit) return this.#remove(idle);
+    }
+    return undefined;
+  }
+
+  #remove(idle: Idle): ThreadPool {
+    clearTimeout(idle.expiry);
+    this.#idle.delete(idle);
+    return idle.pool;
+  }
+
+  #end(idle: Idle): void {
+    void this.#remove(idle).release(false, idle.onEnded);
+  }
+}
