@@ -65,7 +65,8 @@ function chunkedSource(
 
   function claim(size: number): void {
     lock.acquire(1, () => host.flow.breathe());
-    range.next = whole.next + claims[Claim.Index];
+    // Rounding gives a small integer back; as a float it would slow all the user's arithmetic.
+    range.next = Math.round(whole.next + claims[Claim.Index]);
     range.end = Math.min(range.next + size, whole.end);
     done = range.next >= range.end;
     claims[Claim.Index] += size;
