@@ -2,6 +2,9 @@ import { readdir, type Stats } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { isAbsolute, join, resolve } from 'node:path';
 import { messageOf, PlanError } from '../../core/errors.js';
+import { type Pipe, releasePipe, reservePipe } from './pipes.js';
+
+export const STDIN = '-';
 
 /** A file as it was when the job started. */
 export interface InputFile {
@@ -10,25 +13,47 @@ export interface InputFile {
   readonly path: string;
   readonly sizeBytes: number;
   readonly inode: number;
+  /** Present if it is not a regular file. */
+  readonly pipe?: Pipe;
 }
 
-/** Expands paths, folders and globs to files: each once, in order of path. */
-export async function findFiles(patterns: readonly string[]): Promise<InputFile[]> {
+/** Expands paths, folders and globs to the names of files: each once, in order of path. */
+export async function findFiles(patterns: readonly string[]): Promise<string[]> {
   const names = (await Promise.all(patterns.map(expand))).flat();
   const byPath = new Map(names.map((name) => [resolve(name), name]));
+  return [...byPath.keys()].sort().map((path) => byPath.get(path)!);
+}
+
+/** As `findFiles`, with stdin last if it is named. Give the result to `releaseInputs` at the end. */
+export async function findInputs(patterns: readonly string[]): Promise<InputFile[]> {
   const files: InputFile[] = [];
-  for (const path of [...byPath.keys()].sort()) {
-    const name = byPath.get(path)!;
-    const stats = await statIfPresent(name);
-    if (stats === undefined) throw missing(name);
-    if (!stats.isFile()) {
-      throw new PlanError(
-        `${name} is a pipe or a device, not a file. Save its content to a file, and read that.`,
-      );
+  try {
+    for (const name of await findFiles(patterns.filter((pattern) => pattern !== STDIN))) {
+      files.push(await describe(name));
     }
-    files.push({ name, path, sizeBytes: stats.size, inode: stats.ino });
+  } catch (error) {
+    releaseInputs(files);
+    throw error;
+  }
+  if (patterns.includes(STDIN)) {
+    files.push({ name: 'stdin', path: STDIN, sizeBytes: 0, inode: 0, pipe: reservePipe() });
   }
   return files;
+}
+
+export function releaseInputs(files: readonly InputFile[]): void {
+  for (const { pipe } of files) if (pipe) releasePipe(pipe);
+}
+
+async function describe(name: string): Promise<InputFile> {
+  const stats = await statIfPresent(name);
+  if (stats === undefined) throw missing(name);
+  const file = { name, path: resolve(name), sizeBytes: stats.size, inode: stats.ino };
+  try {
+    return stats.isFile() ? file : { ...file, pipe: reservePipe(file.path) };
+  } catch (error) {
+    throw unreadable(name, error);
+  }
 }
 
 async function expand(pattern: string): Promise<string[]> {

@@ -1,0 +1,69 @@
+import { detach } from '../../core/detach.js';
+import { InputError, messageOf } from '../../core/errors.js';
+import type { OutputTag } from '../../core/output-tag.js';
+import type { Host } from '../../operators/operator.js';
+import { isDamaged, NOT_IN_ENCODING, presentable } from './decode-block.js';
+import type { Block } from './file-blocks.js';
+import { FormatError } from './format.js';
+import { countLineBreaks } from './line-breaks.js';
+
+/** A record that could not be read. */
+export interface BadRecord {
+  readonly file: string;
+  /** The line on which it starts, from 1. */
+  readonly line: number;
+  readonly text: string;
+  /** What is wrong with it. */
+  readonly error: string;
+}
+
+export type OnBadRecord = 'fail' | 'skip' | OutputTag<BadRecord>;
+
+/** Deals with the bad records of one block, which must come in order. */
+export class BadRecords {
+  readonly #host: Host;
+  readonly #policy: OnBadRecord;
+  readonly #block: Block;
+  readonly #text: string;
+  #line: number | undefined;
+  #countedTo = 0;
+
+  constructor(host: Host, policy: OnBadRecord, block: Block, text: string) {
+    this.#host = host;
+    this.#policy = policy;
+    this.#block = block;
+    this.#text = text;
+  }
+
+  /** Whether the parser's current record holds bytes that are not text. */
+  isDamaged(): boolean {
+    return isDamaged(this.#text.slice(...this.#block.parser.span()));
+  }
+
+  /** Fails the job for the parser's current record, or counts it and perhaps passes it on. */
+  report(cause?: unknown): void {
+    const policy = cause instanceof FormatError ? 'fail' : this.#policy;
+    const { context } = this.#host;
+    if (policy !== 'fail') context.counter('badRecords').add();
+    if (policy === 'skip') return;
+
+    const file = this.#block.fileName;
+    const [start, end] = this.#block.parser.span();
+    const text = this.#text.slice(start, end);
+    const line = this.#lineAt(start);
+    const error = isDamaged(text) ? NOT_IN_ENCODING : messageOf(cause);
+    if (cause instanceof FormatError) throw new InputError(error, file, line);
+    if (policy === 'fail') {
+      const advice = 'To go on past bad records, set onBadRecord.';
+      throw new InputError(`${error.replace(/(?<![.?!])$/, '.')} ${advice}`, file, line, { cause });
+    }
+    context.emitTo(policy, { file, line, text: detach(presentable(text)), error });
+  }
+
+  #lineAt(position: number): number {
+    this.#line ??= this.#block.firstLine();
+    this.#line += countLineBreaks(this.#text.slice(this.#countedTo, position));
+    this.#countedTo = position;
+    return this.#line;
+  }
+}

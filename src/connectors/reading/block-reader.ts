@@ -1,0 +1,59 @@
+import { type BlockPlan, FileCursor, isGzipped, takeFreshFile } from './block-plan.js';
+import { type Block, FileBlocks, type ReaderSetup } from './file-blocks.js';
+
+/** One subtask's share of the input. It has one file open at a time. */
+export class BlockReader {
+  readonly #plan: BlockPlan;
+  readonly #subtaskIndex: number;
+  readonly #setup: ReaderSetup;
+  #current: FileBlocks | undefined;
+  #nextToJoin = 0;
+
+  constructor(plan: BlockPlan, subtaskIndex: number, setup: ReaderSetup) {
+    // With claims of its own, a subtask cuts every block, and can keep just those that fall to it.
+    this.#plan = plan.repeatable
+      ? { ...plan, claims: new SharedArrayBuffer(plan.claims.byteLength) }
+      : plan;
+    this.#subtaskIndex = subtaskIndex;
+    this.#setup = setup;
+  }
+
+  /** Claims a block. After 'not yet' the subtask is woken; 'done' means that all are claimed. */
+  next(): Block | 'not yet' | 'done' {
+    const plan = this.#plan;
+    if (this.#subtaskIndex >= plan.readers) return 'done';
+    for (;;) {
+      const block = this.#current?.claim() ?? 'done';
+      if (block === 'not yet') return block;
+      if (block !== 'done') {
+        if (!plan.repeatable || block.turn % plan.readers === this.#subtaskIndex) return block;
+        this.#setup.flow.wake();
+        return 'not yet';
+      }
+      this.close();
+      const fileIndex = this.#nextFile();
+      if (fileIndex === undefined) return 'done';
+      this.#current = new FileBlocks(plan, fileIndex, this.#setup);
+    }
+  }
+
+  close(): void {
+    this.#current?.close();
+    this.#current = undefined;
+  }
+
+  /** Where order is free: files that nobody has begun, and then those worth helping with. */
+  #nextFile(): number | undefined {
+    const plan = this.#plan;
+    const inTurn = plan.ordered || plan.repeatable;
+    const fresh = inTurn ? undefined : takeFreshFile(plan);
+    if (fresh !== undefined) return fresh;
+    while (this.#nextToJoin < plan.files.length) {
+      const fileIndex = this.#nextToJoin++;
+      const file = plan.files[fileIndex];
+      const joins = inTurn || file.sizeBytes > plan.blockBytes || isGzipped(file, plan);
+      if (joins && !new FileCursor(plan, fileIndex).finished) return fileIndex;
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,107 @@
+import { Attention, type Push, Signal } from '../../core/flow.js';
+import { specialise } from '../../core/specialise.js';
+import type { Host, Source } from '../../operators/operator.js';
+import { BadRecords, type OnBadRecord } from './bad-records.js';
+import type { BlockPlan } from './block-plan.js';
+import { BlockReader } from './block-reader.js';
+import { decodeBlock } from './decode-block.js';
+import { type Block, locate } from './file-blocks.js';
+import { END, type Format } from './format.js';
+
+/** A block whose records are being pushed. */
+interface OpenBlock {
+  readonly block: Block;
+  readonly bad: BadRecords;
+  readonly damaged: boolean;
+  /** How many of its records, good or bad, have been dealt with. */
+  taken: number;
+  ended: boolean;
+}
+
+function pushKernel(push: Push, attention: Int32Array, end: symbol) {
+  return (open: OpenBlock, budget: number): number => {
+    const { bad, damaged } = open;
+    const { parser } = open.block;
+    let count = 0;
+    do {
+      let record: unknown;
+      try {
+        record = parser.next();
+      } catch (error) {
+        open.taken++;
+        bad.report(error);
+        continue;
+      }
+      if (typeof record === 'symbol' && record === end) {
+        open.ended = true;
+        break;
+      }
+      open.taken++;
+      if (damaged && bad.isDamaged()) bad.report();
+      else {
+        push(record);
+        count++;
+      }
+    } while (count < budget && attention[Attention.Return] === 0);
+    return count;
+  };
+}
+
+/** Claims blocks and pushes their records, for any format. */
+export class FileSource implements Source {
+  done = false;
+  readonly #host: Host;
+  readonly #plan: BlockPlan;
+  readonly #format: Format;
+  readonly #onBadRecord: OnBadRecord;
+  readonly #pushRecords: ReturnType<typeof pushKernel>;
+  #blocks: BlockReader | undefined;
+  #open: OpenBlock | undefined;
+
+  constructor(host: Host, format: Format, onBadRecord: OnBadRecord) {
+    this.#host = host;
+    this.#plan = host.shared as BlockPlan;
+    this.#format = format;
+    this.#onBadRecord = onBadRecord;
+    this.#pushRecords = specialise(pushKernel)(host.out.push, host.flow.attention, END);
+  }
+
+  async open(): Promise<void> {
+    const { context, flow } = this.#host;
+    const format = this.#format;
+    const newParser = await format.prepare();
+    this.#blocks = new BlockReader(this.#plan, context.subtaskIndex, { flow, format, newParser });
+  }
+
+  poll(budget: number): number {
+    const open = (this.#open ??= this.#openBlock());
+    if (open === undefined) return 0;
+    const count = this.#pushRecords(open, budget);
+    if (open.ended) {
+      this.#open = undefined;
+      if (this.#plan.ordered) this.#host.out.signal(Signal.ChunkEnd, open.block.turn);
+    }
+    // There is more to read, so the subtask must not sleep.
+    if (count === 0) this.#host.flow.wake();
+    return count;
+  }
+
+  close(): void {
+    this.#blocks?.close();
+  }
+
+  #openBlock(): OpenBlock | undefined {
+    const block = this.#blocks!.next();
+    this.done = block === 'done';
+    if (typeof block === 'string') return undefined;
+    const { text, damaged } = decodeBlock(block.bytes, block.first);
+    try {
+      block.parser.load(text, block);
+    } catch (error) {
+      throw locate(error, block.fileName, block.firstLine);
+    }
+    if (this.#plan.ordered) this.#host.out.signal(Signal.ChunkStart, block.turn);
+    const bad = new BadRecords(this.#host, this.#onBadRecord, block, text);
+    return { block, bad, damaged, taken: 0, ended: false };
+  }
+}
