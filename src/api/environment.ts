@@ -1,10 +1,18 @@
-import { linesSource } from '../connectors/files/read-lines.js';
 import {
   type AnyIterable,
   type BoundedOption,
   collectionSource,
   functionSource,
 } from '../connectors/iterables.js';
+import { csvFormat, type CsvRow, type ReadCsvOptions } from '../connectors/reading/csv-format.js';
+import { JSON_ARRAY } from '../connectors/reading/json-array.js';
+import { JSON_LINES, LINES } from '../connectors/reading/line-formats.js';
+import {
+  fileListSource,
+  fileSource,
+  type Paths,
+  type ReadOptions,
+} from '../connectors/reading/read-files.js';
 import { generatorSource, sequenceSource } from '../connectors/sequences.js';
 import { checkInteger } from '../core/checks.js';
 import type { Graph } from '../graph/graph.js';
@@ -80,8 +88,28 @@ export class Environment {
   }
 
   /** The lines of files, folders or globs. One big file is shared out between the subtasks. */
-  readLines(paths: string | readonly string[]): DataStream<string> {
-    return this.#source(linesSource(paths));
+  readLines(paths: Paths, options: ReadOptions = {}): DataStream<string> {
+    return this.#source(fileSource(LINES, paths, options));
+  }
+
+  /** The JSON value on each line that is not blank. `T` is taken on trust. */
+  readJsonLines<T = unknown>(paths: Paths, options: ReadOptions = {}): DataStream<T> {
+    return this.#source(fileSource(JSON_LINES, paths, options));
+  }
+
+  /** The elements of files that each hold one JSON array, of any size. `T` is taken on trust. */
+  readJsonArray<T = unknown>(paths: Paths, options: ReadOptions = {}): DataStream<T> {
+    return this.#source(fileSource(JSON_ARRAY, paths, options));
+  }
+
+  /** Rows as objects keyed by the header. Cells stay strings unless `parse` converts them. */
+  readCsv<T = CsvRow>(paths: Paths, options: ReadCsvOptions<T> = {}): DataStream<T> {
+    return this.#source(fileSource(csvFormat(options), paths, options));
+  }
+
+  /** The paths of the files that `paths` name, sorted, from one subtask. */
+  listFiles(paths: Paths): DataStream<string> {
+    return this.#source(fileListSource(paths));
   }
 
   #source<T>(definition: SourceDefinition): DataStream<T> {

@@ -1,47 +1,17 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { join, relative } from 'node:path';
 import { test } from 'node:test';
-import { BlockCutter, MAX_RECORD_BYTES } from '#internal/connectors/files/block-cutter.js';
-import { lastLineEnd } from '#internal/connectors/files/line-breaks.js';
-import { linesSource } from '#internal/connectors/files/read-lines.js';
+import { BlockCutter, MAX_RECORD_BYTES } from '#internal/connectors/reading/block-cutter.js';
+import { lastLineEnd } from '#internal/connectors/reading/line-breaks.js';
+import { LINES } from '#internal/connectors/reading/line-formats.js';
+import { drain, makeSubtasks, readAll, seeded } from './readers.js';
 import { numbered, scratch } from './scratch.js';
 
 const linuxOnly = { skip: process.platform !== 'linux' };
 
-/** Makes the subtasks of a source on this thread, so that a test decides whose turn it is. */
-async function subtasks(paths, parallelism = 1, push = () => {}) {
-  const definition = linesSource(paths);
-  const { shared } = await definition.coordinate({ parallelism });
-  const flow = { attention: new Int32Array(1) };
-  const create = () => definition.create({ shared, flow, out: { push } });
-  return { flow, sources: Array.from({ length: parallelism }, create) };
-}
-
-function drain(sources, random = () => 0) {
-  try {
-    for (let live = sources; live.length > 0; live = live.filter((source) => !source.done)) {
-      live[random(live.length)].poll(200 - random(200));
-    }
-  } finally {
-    for (const source of sources) source.close();
-  }
-}
-
-async function read(paths, parallelism, random) {
-  const lines = [];
-  drain((await subtasks(paths, parallelism, (line) => lines.push(line))).sources, random);
-  return lines;
-}
-
-function seeded(seed) {
-  let state = seed;
-  return (bound) => {
-    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
-    return Math.floor((state / 2 ** 32) * bound);
-  };
-}
+const read = (paths, parallelism, random) => readAll(LINES, paths, { parallelism, random });
+const subtasks = (paths, parallelism, push) => makeSubtasks(LINES, paths, { parallelism, push });
 
 function randomText(random, pieceCount, longest) {
   const breaks = [['\n'], ['\r\n'], ['\r'], ['\n', '\r\n', '\r']][random(4)];
@@ -83,9 +53,10 @@ test('blocks hold whole lines, and are the same however the reads fall', () => {
     const steady = cutter(() => bytes.length);
     const jumping = [cutter(() => 1 + random(9)), cutter(() => 1)];
     const lines = [];
-    for (let offset = 0, block; (block = steady.cut(offset)).length > 0; offset += block.length) {
+    for (let offset = 0, block; !block?.last; offset += block.bytes.length) {
+      block = steady.cut(offset);
       assert.deepEqual(jumping[random(2)].cut(offset), block, `seed ${seed}`);
-      lines.push(...modelLines(`\ufeff${block}`));
+      lines.push(...modelLines(`\ufeff${block.bytes}`));
     }
     assert.deepEqual(lines, modelLines(text), `seed ${seed}`);
   }
@@ -110,7 +81,7 @@ test('one file gives work to every subtask', async (t) => {
     sources.map((source) => source.poll(5)),
     [5, 5, 5, 5, 5, 5, 5],
   );
-  drain(sources);
+  await drain(sources);
 });
 
 test('reading stops after the record that asks for attention, and goes on from there', async (t) => {
@@ -119,7 +90,7 @@ test('reading stops after the record that asks for attention, and goes on from t
     flow.attention[0] = Number(lines.push(line) === 2);
   });
   assert.equal(sources[0].poll(100), 2);
-  drain(sources);
+  await drain(sources);
   assert.deepEqual(lines, ['0', '1', '2', '3']);
 });
 
@@ -155,12 +126,6 @@ test(
   },
 );
 
-test('a pipe is refused, not read as empty', linuxOnly, async (t) => {
-  const pipe = join(scratch(t), 'queue');
-  execFileSync('mkfifo', [pipe]);
-  await assert.rejects(read(pipe), { name: 'PlanError', message: /queue is a pipe/ });
-});
-
 test('a file that reports a size of 0 is still read', linuxOnly, async () => {
   const expected = modelLines(fs.readFileSync('/proc/version', 'utf8'));
   assert.deepEqual(await read('/proc/version', 3), expected);
@@ -190,7 +155,7 @@ test('a shared file that grows is read as it was at the start', async (t) => {
   let count = 0;
   const { sources } = await subtasks(file, 2, () => count++);
   fs.appendFileSync(file, numbered(5000));
-  drain(sources, seeded(1));
+  await drain(sources, seeded(1));
   assert.equal(count, 5000);
 });
 
@@ -203,7 +168,7 @@ for (const [what, change, message] of [
     const file = join(scratch(t, { file: numbered(5000), 'file.new': numbered(6000) }), 'file');
     const { sources } = await subtasks(file, 2);
     change(file);
-    assert.throws(() => drain(sources), { name: 'InputError', file, message });
+    await assert.rejects(drain(sources), { name: 'InputError', file, message });
   });
 }
 

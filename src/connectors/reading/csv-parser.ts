@@ -128,12 +128,13 @@ export class CsvParser implements BlockParser {
 
 const isFilled = (cell: string): boolean => cell.length > 0;
 
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+const counted = (count: number, noun: string): string =>
+  `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 /** Slower than parsing a block whole, but a malformed row cannot swallow those after it. */
 function rowByRow(text: string, start: number, delimiter: string): (string[] | undefined)[] {
   const rows = [];
-  for (const walker = new RowWalker(text, start, delimiter); walker.advance(); ) {
+  for (const walker = new RowWalker(text, start, delimiter); walker.advance();) {
     rows.push(cellsOfRow(walker.row, delimiter));
   }
   return rows;

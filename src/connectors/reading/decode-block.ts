@@ -41,7 +41,7 @@ export function decodeBlock(block: Buffer, first: boolean): BlockText {
   const bytes = first ? block.subarray(markLength(block)) : block;
   if (isUtf8(bytes)) return { text: bytes.toString(), damaged: false };
   let text = '';
-  for (const lines = new LineWalker(bytes.toString('latin1')); lines.advance(); ) {
+  for (const lines = new LineWalker(bytes.toString('latin1')); lines.advance();) {
     const line = bytes.subarray(lines.start, lines.position);
     text += isUtf8(line) ? line.toString() : line.toString().replaceAll('\ufffd', DAMAGE);
   }

@@ -47,7 +47,8 @@ function elementEnd(text: string, from: number): number {
     else if ((code === Char.CloseBrace || code === Char.CloseBracket) && depth-- === 0) {
       const after = skipSpace(text, at + 1);
       if (code === Char.CloseBracket && after === text.length) return at;
-      if (code === Char.CloseBrace) throw new FormatError('this "}" has no "{".', text.slice(0, at));
+      if (code === Char.CloseBrace)
+        throw new FormatError('this "}" has no "{".', text.slice(0, at));
       throw new FormatError(`text follows the array's end. ${OTHER_FORMAT}`, text.slice(0, after));
     }
   }
@@ -114,7 +115,7 @@ class JsonArrayParser implements BlockParser {
 }
 
 function closingBracket(text: string, from: number): number {
-  for (let start = from; ; ) {
+  for (let start = from; ;) {
     const end = elementEnd(text, start);
     if (text[end] === ']') return end;
     if (end < 0) {

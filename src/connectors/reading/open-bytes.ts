@@ -64,7 +64,7 @@ async function* toUtf8(chunks: AsyncIterable<Buffer>, encoding: string): AsyncGe
     }
     const bytes = Buffer.from(lenient.decode(chunk, options));
     if (!faulty) return bytes;
-    for (let at = 0; (at = bytes.indexOf('\ufffd', at)) >= 0; ) bytes[at] = NEVER_IN_UTF8;
+    for (let at = 0; (at = bytes.indexOf('\ufffd', at)) >= 0;) bytes[at] = NEVER_IN_UTF8;
     return bytes;
   };
   for await (const chunk of chunks) yield convert(chunk);

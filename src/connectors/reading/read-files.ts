@@ -1,6 +1,6 @@
 import { checkOptions, checkText } from '../../core/checks.js';
 import { PlanError, show } from '../../core/errors.js';
-import { OutputTag } from '../../core/output-tag.js';
+import { isOutputTag } from '../../core/output-tag.js';
 import type { SourceDefinition } from '../../operators/operator.js';
 import { type BoundedOption, IteratorSource } from '../iterables.js';
 import type { OnBadRecord } from './bad-records.js';
@@ -32,7 +32,7 @@ export function fileSource(format: Format, paths: Paths, options: ReadOptions): 
   }
   checkOptions(name, options, [...COMMON_OPTIONS, ...format.options]);
   const { onBadRecord = 'fail' } = options;
-  const tagged = onBadRecord instanceof OutputTag;
+  const tagged = isOutputTag(onBadRecord);
   if (!tagged && onBadRecord !== 'fail' && onBadRecord !== 'skip') {
     throw new PlanError(
       `onBadRecord must be 'fail', 'skip' or an output tag, but is ${show(onBadRecord)}.`,

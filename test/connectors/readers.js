@@ -1,0 +1,50 @@
+import { fileSource } from '#internal/connectors/reading/read-files.js';
+
+/**
+ * Makes the subtasks of a file source on this thread, so that a test decides whose turn it is.
+ * `push` and `signal` are also given the subtask's index. Other settings are the reader's options.
+ */
+export async function makeSubtasks(format, paths, settings = {}) {
+  const { parallelism = 1, ordered, repeatable, push, signal, bad, ...options } = settings;
+  const definition = fileSource(format, paths, options);
+  const { shared } = await definition.coordinate({ parallelism, ordered, repeatable });
+  const flow = { attention: new Int32Array(1), wake() {} };
+  const create = (_, subtaskIndex) =>
+    definition.create({
+      shared,
+      flow,
+      out: {
+        push: (record) => push?.(record, subtaskIndex),
+        signal: (kind, value) => signal(kind, value, subtaskIndex),
+      },
+      context: { subtaskIndex, counter: () => ({ add() {} }), emitTo: (_tag, r) => bad.push(r) },
+    });
+  const sources = Array.from({ length: parallelism }, create);
+  for (const source of sources) await source.open();
+  return { flow, sources };
+}
+
+export async function drain(sources, random = () => 0) {
+  try {
+    for (let live = sources; live.length > 0; live = live.filter((source) => !source.done)) {
+      if (live[random(live.length)].poll(200 - random(200)) === 0) await new Promise(setImmediate);
+    }
+  } finally {
+    for (const source of sources) source.close();
+  }
+}
+
+export async function readAll(format, paths, { random, ...settings } = {}) {
+  const records = [];
+  const push = (record) => records.push(record);
+  await drain((await makeSubtasks(format, paths, { push, ...settings })).sources, random);
+  return records;
+}
+
+export function seeded(seed) {
+  let state = seed;
+  return (bound) => {
+    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
+    return Math.floor((state / 2 ** 32) * bound);
+  };
+}
