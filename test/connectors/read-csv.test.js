@@ -70,7 +70,7 @@ test('short and empty rows are kept when quoted or asked for', async (t) => {
 });
 
 test('column names are data, and each file has its own', async (t) => {
-  const names = ['__proto__', 'constructor', "'];throw 1;//", '0'];
+  const names = ['__proto__', 'constructor', "']+exit()//", '0'];
   const wide = range(1500).map((index) => `c${index}`);
   const files = [names, wide].map((header) => `${header}\n${header}\n`);
   const expected = [names, wide].map((header) => Object.fromEntries(header.map((n) => [n, n])));

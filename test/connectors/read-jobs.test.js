@@ -76,6 +76,8 @@ test('cancelling closes a named pipe that its writer holds open', linuxOnly, asy
   const input = fifo(t);
   const run = startFor(t, read, { method: 'readLines', input }, { parallelism: 1 });
   const writer = await open(input, 'w');
+  // More than a pipe holds, so this waits until the job is reading.
+  await writer.writeFile(numbered(50_000));
   run.cancel();
   await assert.rejects(run.result, { name: 'AbortError' });
   await writer.close();

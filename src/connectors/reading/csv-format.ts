@@ -1,7 +1,7 @@
 import { checkFunction, checkInteger } from '../../core/checks.js';
 import { PlanError, show } from '../../core/errors.js';
 import { refusePromise } from '../../core/promises.js';
-import { specialise } from '../../core/specialise.js';
+import { compile, specialise } from '../../core/specialise.js';
 import { shapeConstructor } from '../../records/shapes.js';
 import { firstRepeated } from './csv-head.js';
 import { CsvParser, type RowMaker } from './csv-parser.js';
@@ -58,9 +58,8 @@ function rowMaker(names: readonly string[], parse: ReadCsvOptions<unknown>['pars
 }
 
 function compiledMaker(names: readonly string[]): RowMaker {
-  const reads = names.map((_, i) => `const f${i} = cells[${i}];`).join('');
-  const Row = shapeConstructor({ prototype: Object.prototype, names }, 'cells', reads, {});
-  return (cells) => new Row(cells);
+  const Row = shapeConstructor({ prototype: Object.prototype, names });
+  return compile(`(cells) => new Row(${names.map((_, i) => `cells[${i}]`).join()})`, { Row });
 }
 
 function parsing(make: RowMaker, parse: (row: CsvRow) => unknown, check: typeof refuseAsync) {

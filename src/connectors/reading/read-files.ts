@@ -50,7 +50,8 @@ export function fileSource(format: Format, paths: Paths, options: ReadOptions): 
     tags: tagged ? [onBadRecord] : [],
     async coordinate(setup) {
       const files = await findInputs(patterns);
-      return { shared: planBlocks(files, decoding, setup), close: () => releaseInputs(files) };
+      const release = async (): Promise<void> => releaseInputs(files);
+      return { shared: planBlocks(files, decoding, setup), commit: release, abort: release };
     },
     create: (host) => new FileSource(host, format, onBadRecord),
   };
