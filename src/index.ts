@@ -12,6 +12,9 @@ export type { JobInput } from './connectors/caller-input.js';
 export type { BadRecord } from './connectors/reading/bad-records.js';
 export type { CsvRow, ReadCsvOptions } from './connectors/reading/csv-format.js';
 export type { ReadOptions } from './connectors/reading/read-files.js';
+export type { WriteCsvOptions } from './connectors/writing/csv-format.js';
+export type { WriteOptions } from './connectors/writing/format.js';
+export type { WriteJsonLinesOptions } from './connectors/writing/line-formats.js';
 export { JobError, PlanError } from './core/errors.js';
 export type { Key } from './core/key.js';
 export { type OutputTag, outputTag } from './core/output-tag.js';
@@ -27,6 +30,8 @@ export type {
   KeyedProcessContext,
   ProcessContext,
 } from './operators/context.js';
+export type { AsyncContext } from './operators/async-attempt.js';
+export type { MapAsyncOptions } from './operators/map-async.js';
 export type { Aggregate } from './operators/windows/aggregators.js';
 export { untilEnd, type Window } from './operators/windows/window.js';
 export { subtaskForKey } from './partitioning/key-groups.js';

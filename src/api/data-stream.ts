@@ -1,12 +1,22 @@
 import { functionSink } from '../connectors/function-sink.js';
 import { printSink } from '../connectors/print.js';
+import { csvFormat, type WriteCsvOptions } from '../connectors/writing/csv-format.js';
+import { fileSink } from '../connectors/writing/file-sink.js';
+import type { WriteOptions } from '../connectors/writing/format.js';
+import {
+  jsonLinesFormat,
+  linesFormat,
+  type WriteJsonLinesOptions,
+} from '../connectors/writing/line-formats.js';
 import { checkFunction } from '../core/checks.js';
 import { PlanError, show } from '../core/errors.js';
 import type { Key } from '../core/key.js';
 import { checkTag, type OutputTag } from '../core/output-tag.js';
 import type { Graph, GraphNode, Input } from '../graph/graph.js';
+import type { AsyncContextFor } from '../operators/async-attempt.js';
 import type { Context, ProcessContext } from '../operators/context.js';
 import { flatMapOperator } from '../operators/flat-map.js';
+import { mapAsyncOperator, type MapAsyncOptions } from '../operators/map-async.js';
 import type { KeyOf } from '../operators/keyed.js';
 import { type OperatorDefinition, Side } from '../operators/operator.js';
 import { filterOperator, mapOperator, processOperator } from '../operators/per-record.js';
@@ -69,6 +79,18 @@ export class DataStream<T, Ctx extends Context = Context> extends OperatorSettin
     fn: OperatorFunction<'flatMap', T, Iterable<Out> & object, NoInfer<Out>, Ctx>,
   ): DataStream<Out> {
     return this.transform(flatMapOperator(fn));
+  }
+
+  /** As `map`, for a function that returns a promise. The options apply to each subtask. */
+  mapAsync<Out>(
+    fn: UserFunction<
+      'mapAsync',
+      (value: T, ctx: AsyncContextFor<Ctx>) => Out | PromiseLike<Out>,
+      NoInfer<Out>
+    >,
+    options: MapAsyncOptions = {},
+  ): DataStream<Out> {
+    return this.transform(mapAsyncOperator(fn, options));
   }
 
   /** The function calls `ctx.emit` any number of times. */
@@ -169,6 +191,24 @@ export class DataStream<T, Ctx extends Context = Context> extends OperatorSettin
   /** Calls the function for each record. A promise that it returns is awaited before the next. */
   addSink(fn: OperatorFunction<'write', T, unknown, never, Ctx>): DataSink {
     return this.#sink(functionSink(fn));
+  }
+
+  /**
+   * Writes each record as a line of one file, which appears whole when the job succeeds. A path
+   * ending in `/` gets part files, `.gz` is packed, and `'-'` is standard output.
+   */
+  writeLines(path: string, options: WriteOptions = {}): DataSink {
+    return this.#sink(fileSink(path, linesFormat(options), options));
+  }
+
+  /** Writes each record as a line of JSON, to a path as in `writeLines`. */
+  writeJsonLines(path: string, options: WriteJsonLinesOptions = {}): DataSink {
+    return this.#sink(fileSink(path, jsonLinesFormat(options), options));
+  }
+
+  /** Writes each object or array as a row, to a path as in `writeLines`. */
+  writeCsv(path: string, options: WriteCsvOptions = {}): DataSink {
+    return this.#sink(fileSink(path, csvFormat(path, options), options));
   }
 
   /** @internal */

@@ -1,6 +1,7 @@
 import { inspect } from 'node:util';
 import { PlanError, show } from '../core/errors.js';
 import type { Host, Operator, OperatorDefinition } from '../operators/operator.js';
+import { nearestJson } from './writing/json.js';
 
 const WHOLE_ON_ONE_LINE = {
   depth: Infinity,
@@ -52,12 +53,10 @@ export function printSink(prefix: unknown = ''): OperatorDefinition {
 
 /** How the command line shows the stream that a job returns. */
 export function printJsonSink(): OperatorDefinition {
-  const keepBigInts = (_: string, value: unknown): unknown =>
-    typeof value === 'bigint' ? String(value) : value;
   return {
     name: 'JSON Lines to Std. Out',
     onlyReads: true,
     followsInput: true,
-    create: (host) => linePrinter(host, (value) => JSON.stringify(value, keepBigInts)),
+    create: (host) => linePrinter(host, nearestJson),
   };
 }

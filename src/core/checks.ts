@@ -24,6 +24,12 @@ export function checkText(what: string, value: unknown): string {
   throw new PlanError(`${what} must be a non-empty string, but is ${show(value)}.`);
 }
 
+/** For an option that may be left out. */
+export function checkFlag(what: string, value: unknown): boolean | undefined {
+  if (typeof value === 'boolean' || value === undefined) return value;
+  throw new PlanError(`${what} must be true or false, but is ${show(value)}.`);
+}
+
 /** Refuses misspelt option names, which would otherwise be ignored in silence. */
 export function checkOptions(what: string, options: unknown, names: readonly string[]): void {
   if (typeof options !== 'object' || options === null) {

@@ -38,6 +38,8 @@ export interface Flow {
   readonly time: Float64Array;
   /** True while something in the chain can take no more. Producers then keep what they have. */
   readonly held: boolean;
+  /** How long the thread has stood still on full rings, with its event loop stopped. */
+  readonly blockedMs: number;
   /** Stops the subtask's input for this turn of the loop. A step that stays full repeats it in `resume`. */
   hold(): void;
   /** Publishes output, and throws if the job is cancelled. */

@@ -5,6 +5,7 @@ import type { Chain, Plan } from '../graph/plan.js';
 import { Board, Halt } from '../workers/board.js';
 import { type Failure, revive } from '../workers/failure.js';
 import type { JobSpec, Report, SubtaskControl, SubtaskSpec } from '../workers/protocol.js';
+import { Coordinators } from './coordinators.js';
 import { allocateExchanges, endsBySubtask, type Exchange } from './exchanges.js';
 import { type JobMetrics, type JobResult, readMetrics } from './metrics.js';
 import type { RunOptions } from './options.js';
@@ -52,6 +53,7 @@ export class JobRun implements JobHandle {
   readonly #options: RunSetup;
   readonly #board: Board;
   readonly #exchanges: Exchange[];
+  readonly #coordinators: Coordinators;
   readonly #streams = { lockWord: streamLock, owner: ++runCount };
   readonly #failures = new Map<number, JobError>();
   readonly #startedAt = performance.now();
@@ -65,6 +67,7 @@ export class JobRun implements JobHandle {
     this.#options = options;
     this.#board = Board.create(plan.subtaskCount);
     this.#exchanges = allocateExchanges(plan, options.channelBytes);
+    this.#coordinators = new Coordinators(plan, this.#board);
     this.result = this.#run();
   }
 
@@ -80,6 +83,7 @@ export class JobRun implements JobHandle {
   }
 
   cancel(reason: unknown = new DOMException('The job was cancelled.', 'AbortError')): void {
+    if (this.#coordinators.committing) return;
     if (this.#board.requestHalt(Halt.Cancelled)) this.#cancelReason = reason;
     // The caller asked for this outcome, and need not look at it.
     this.result?.catch(() => {});
@@ -101,24 +105,17 @@ export class JobRun implements JobHandle {
     try {
       for (const input of inputs) input.claim();
       signal?.throwIfAborted();
-      await this.#runSubtasks(await this.#coordinate());
+      await this.#runSubtasks(await this.#coordinators.start());
+      await this.#coordinators.commit();
     } finally {
       for (const input of inputs) input.release();
       await this.#threads?.release(this.#board.halt === Halt.None, lockFreer(this.#streams.owner));
+      await this.#coordinators.abort();
       stopTicker();
       signal?.removeEventListener('abort', onAbort);
       this.#endedAt = performance.now();
     }
     return this.#outcome();
-  }
-
-  async #coordinate(): Promise<Map<number, unknown>> {
-    const shared = new Map<number, unknown>();
-    for (const { node, parallelism, ordered = false, repeatable = false } of this.#plan.nodes) {
-      const coordinator = await node.definition.coordinate?.({ parallelism, ordered, repeatable });
-      if (coordinator) shared.set(node.id, coordinator.shared);
-    }
-    return shared;
   }
 
   async #runSubtasks(shared: Map<number, unknown>): Promise<void> {

@@ -11,7 +11,7 @@ export interface Host {
   /** A deep copy, for a record that is kept while its sender goes on. */
   readonly copy: <T>(value: T) => T;
   /** Takes whole lines. The subtask flushes it. */
-  readonly stdout: { append(lines: string): void };
+  readonly stdout: { append(lines: string): void; write(bytes: Uint8Array): void };
   /** This step's `Coordinator.shared`. */
   readonly shared: unknown;
   /** Fails the job, blaming this step unless another is blamed already. Returns `error`, to throw. */
@@ -63,10 +63,21 @@ export interface Source extends Step {
 export interface Coordinator {
   /** Cloned to every subtask of the step; a SharedArrayBuffer in it is shared. */
   readonly shared: unknown;
+  /**
+   * Every subtask has ended well. Does the slow part of publishing, out of sight. `cutShort` says
+   * that `stop()` ended a bounded source of this step early.
+   */
+  prepare?(input: { readonly cutShort: boolean }): Promise<void>;
+  /** Every step has prepared. Makes the results visible. */
+  commit?(): Promise<void>;
+  /** The job ended without this step's commit, and its subtasks are gone. */
+  abort?(): Promise<void>;
 }
 
 export interface CoordinatorSetup {
   readonly parallelism: number;
+  /** What the job's steps have taken for themselves so far, such as output paths. */
+  readonly claims: Set<string>;
   /** An `inOrder` follows, so a parallel source must send its records in numbered chunks. */
   readonly ordered: boolean;
   /** Which subtask of a source makes a record must not depend on timing. */

@@ -18,6 +18,7 @@ export class Scheduler implements Flow {
   readonly attention: Int32Array;
   readonly time = new Float64Array(Time.Slots);
   held = false;
+  blockedMs = 0;
   /** Publishes everything that the subtask has buffered. */
   flush: () => void = () => {};
 
@@ -95,6 +96,7 @@ export class Scheduler implements Flow {
       this.#woken = true;
       return false;
     }
+    const start = performance.now();
     const before = this.enter(Activity.Blocked);
     const readyOrHalted = (): boolean => isReady() || this.#board.halt !== Halt.None;
     do {
@@ -104,6 +106,7 @@ export class Scheduler implements Flow {
       this.throwIfHalted();
     } while (!isReady());
     this.enter(before);
+    this.blockedMs += performance.now() - start;
     return true;
   };
 

@@ -83,6 +83,7 @@ export class Subtask {
       await this.#open();
       await this.#consume();
       this.#gate?.close();
+      if (this.#board.stopping && !this.#running.input.done) this.#gauges[Gauge.Stopped] = 1;
       await this.#end();
     } catch (error) {
       this.fail(error);

@@ -1,0 +1,159 @@
+import { types } from 'node:util';
+import type { stringify as Stringify } from 'csv-stringify/sync';
+import { checkFlag, checkOptions, checkText } from '../../core/checks.js';
+import { PlanError, show } from '../../core/errors.js';
+import type { Format, Formatter, WriteOptions } from './format.js';
+import { exactJson } from './json.js';
+import { SharedColumns } from './shared-columns.js';
+
+export interface WriteCsvOptions extends WriteOptions {
+  /** The fields to write, in order. By default, those of the first record. */
+  readonly columns?: readonly string[];
+  /** Whether the column names come first. By default they do, if there are any. */
+  readonly header?: boolean;
+  /** By default a comma, or a tab for a `.tsv` path. */
+  readonly delimiter?: string;
+  /** Puts `'` before text that a spreadsheet would run as a formula. True by default. */
+  readonly escapeFormulas?: boolean;
+}
+
+type Settings = WriteCsvOptions & { readonly delimiter: string };
+
+// The library's own guard would also mark text such as "-5", and every cell of readCsv is text.
+const FORMULA = /^(?:[\t\r]|\s*[=+\-@\uFF1D\uFF0B\uFF0D\uFF20])/;
+const NUMBER = /^ *[+-](?:\d+(?:[.,]\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
+
+class CsvFormatter implements Formatter {
+  readonly #settings: Settings;
+  readonly #shared: SharedColumns;
+  readonly #stringify: typeof Stringify;
+  /** Empty if the records are arrays and nothing names their cells. */
+  #columns: readonly string[] | undefined;
+  #places = new Map<string, number>();
+  #rows: string[][] = [];
+  #size = 0;
+
+  constructor(settings: Settings, shared: SharedColumns, stringify: typeof Stringify) {
+    this.#settings = settings;
+    this.#shared = shared;
+    this.#stringify = stringify;
+  }
+
+  add(record: unknown): number {
+    const isArray = Array.isArray(record);
+    if (!isArray && Object.prototype.toString.call(record) !== '[object Object]') {
+      throw new TypeError(
+        `writeCsv takes objects or arrays, but got ${show(record)}. Make one with map(), or use writeLines.`,
+      );
+    }
+    const columns = this.#columns ?? this.#settle(isArray ? [] : Object.keys(record as object));
+    const row = columns.map(() => '');
+    if (isArray) this.#fillByIndex(row, record);
+    else this.#fillByName(row, record as Record<string, unknown>);
+    if (row.length === 0) throw new TypeError(`${show(record)} has no cells to write.`);
+    this.#rows.push(row);
+    return (this.#size += row.length);
+  }
+
+  take(): string {
+    const rows = this.#rows;
+    this.#rows = [];
+    this.#size = 0;
+    return rows.length === 0 ? '' : this.#text(rows);
+  }
+
+  header(): string {
+    const columns = this.#settings.columns ?? this.#shared.names ?? [];
+    if (this.#settings.header === false || columns.length === 0) return '';
+    return this.#text([columns.map((name) => this.#guard(name))]);
+  }
+
+  #settle(fields: readonly string[]): readonly string[] {
+    const columns = this.#settings.columns ?? this.#shared.offer(fields);
+    if (columns.length === 0 && this.#settings.header) {
+      throw new TypeError('The records have no field names for a header. List them in columns.');
+    }
+    this.#places = new Map(columns.map((name, index) => [name, index]));
+    return (this.#columns = columns);
+  }
+
+  #fillByIndex(row: string[], cells: readonly unknown[]): void {
+    if (row.length > 0 && cells.length > row.length) throw this.#noColumn(`Cell ${row.length + 1}`);
+    for (let i = 0; i < cells.length; i++) row[i] = this.#cell(cells[i], i);
+  }
+
+  #fillByName(row: string[], record: Record<string, unknown>): void {
+    for (const name of Object.keys(record)) {
+      const place = this.#places.get(name);
+      if (place === undefined) throw this.#noColumn(`The field ${show(name)}`);
+      row[place] = this.#cell(record[name], name);
+    }
+  }
+
+  #noColumn(what: string): TypeError {
+    const origin = this.#settings.columns ? 'are' : 'came from the first record, and are';
+    return new TypeError(
+      `${what} has no column. The columns ${origin} ${JSON.stringify(this.#columns)}. ` +
+        "List every field in writeCsv's columns option, or remove this one with map().",
+    );
+  }
+
+  #cell(value: unknown, field: string | number): string {
+    let text: string;
+    if (typeof value === 'string') text = this.#guard(value);
+    else if (typeof value === 'number')
+      text = value === -Infinity ? this.#guard(`${value}`) : `${value}`;
+    else if (typeof value === 'bigint' || typeof value === 'boolean') text = `${value}`;
+    else if (value === null || value === undefined) text = '';
+    else if (types.isDate(value) && !Number.isNaN(value.getTime())) text = value.toISOString();
+    else {
+      const path = typeof field === 'number' ? `record[${field}]` : `record.${field}`;
+      text = exactJson(value, 'Such a cell is written as JSON; make text of it with map().', path);
+    }
+    this.#size += text.length;
+    return text;
+  }
+
+  #guard(text: string): string {
+    if (this.#settings.escapeFormulas === false) return text;
+    return FORMULA.test(text) && !NUMBER.test(text) ? `'${text}` : text;
+  }
+
+  #text(rows: string[][]): string {
+    // A row of one empty cell would otherwise be a blank line, which readers skip.
+    const quoted_empty = rows.some((row) => row.length === 1 && row[0] === '') || undefined;
+    return this.#stringify(rows, { delimiter: this.#settings.delimiter, quoted_empty });
+  }
+}
+
+export function csvFormat(path: unknown, options: WriteCsvOptions): Format {
+  const method = 'writeCsv';
+  checkOptions(method, options, ['gzip', 'columns', 'header', 'delimiter', 'escapeFormulas']);
+  checkFlag("writeCsv's header", options.header);
+  checkFlag("writeCsv's escapeFormulas", options.escapeFormulas);
+  if (options.columns !== undefined) checkColumns(options.columns);
+  const { delimiter = /\.tsv(\.gz)?$/i.test(String(path)) ? '\t' : ',' } = options;
+  if (/["\r\n]/.test(checkText("writeCsv's delimiter", delimiter))) {
+    throw new PlanError("writeCsv's delimiter cannot hold a double quote or a line break.");
+  }
+  return {
+    method,
+    name: 'CSV',
+    extension: delimiter === '\t' ? '.tsv' : '.csv',
+    share: SharedColumns.allocate,
+    async open(shared) {
+      const { stringify } = await import('csv-stringify/sync');
+      return new CsvFormatter({ ...options, delimiter }, new SharedColumns(shared!), stringify);
+    },
+  };
+}
+
+function checkColumns(columns: unknown): void {
+  const names: unknown[] = Array.isArray(columns) ? columns : [];
+  const distinct = new Set(names.filter((name) => typeof name === 'string'));
+  if (names.length === 0 || distinct.size < names.length) {
+    throw new PlanError(
+      `writeCsv's columns must be an array of field names, each once, but is ${show(columns)}.`,
+    );
+  }
+}

@@ -1,0 +1,26 @@
+/** Turns one subtask's records into text, a block at a time. */
+export interface Formatter {
+  /** Keeps no reference to the record. Returns roughly how many characters are waiting. */
+  add(record: unknown): number;
+  /** The waiting lines, each with its line break. */
+  take(): string;
+  /** What must stand above the first line, as far as is known yet. */
+  header(): string;
+}
+
+export interface Format {
+  /** The method that the user called. */
+  readonly method: string;
+  /** The sink's name in plans. */
+  readonly name: string;
+  /** For part files. */
+  readonly extension: string;
+  /** Makes memory in which the formatters of one sink agree with each other. */
+  share?(): SharedArrayBuffer;
+  open(shared: SharedArrayBuffer | undefined): Formatter | Promise<Formatter>;
+}
+
+export interface WriteOptions {
+  /** Packs the output. By default, true for a path that ends in `.gz`. */
+  readonly gzip?: boolean;
+}

@@ -1,0 +1,82 @@
+import { JobError } from '../core/errors.js';
+import { chainOf, type Plan, type PlanNode } from '../graph/plan.js';
+import type { Coordinator } from '../operators/operator.js';
+import { type Board, Gauge, Halt } from '../workers/board.js';
+
+/** Drives the parts of a job's steps that run on the calling thread. */
+export class Coordinators {
+  /** Results are being published, so it is too late to cancel. */
+  committing = false;
+  readonly #plan: Plan;
+  readonly #board: Board;
+  /** Those that have started and not committed. */
+  readonly #open = new Map<PlanNode, Coordinator>();
+
+  constructor(plan: Plan, board: Board) {
+    this.#plan = plan;
+    this.#board = board;
+  }
+
+  /** Returns what each step shares with its subtasks, by node id. */
+  async start(): Promise<Map<number, unknown>> {
+    const shared = new Map<number, unknown>();
+    const claims = new Set<string>();
+    for (const planned of this.#plan.nodes) {
+      const { node, parallelism, ordered = false, repeatable = false } = planned;
+      const setup = { parallelism, ordered, repeatable, claims };
+      const coordinator = await node.definition.coordinate?.(setup);
+      if (!coordinator) continue;
+      this.#open.set(planned, coordinator);
+      shared.set(node.id, coordinator.shared);
+    }
+    return shared;
+  }
+
+  /** Publishes results, unless the job was halted. No step commits until all have prepared. */
+  async commit(): Promise<void> {
+    const cutShort = this.#cutShort();
+    for (const [node, coordinator] of this.#open) {
+      if (this.#board.halt !== Halt.None) return;
+      await blaming(node, coordinator.prepare?.({ cutShort: cutShort.has(node) }));
+    }
+    if (this.#board.halt !== Halt.None) return;
+    this.committing = true;
+    for (const [node, coordinator] of this.#open) {
+      await blaming(node, coordinator.commit?.());
+      this.#open.delete(node);
+    }
+  }
+
+  /** Undoes whatever has not committed. Its own failures must not hide why the job ended. */
+  async abort(): Promise<void> {
+    await Promise.allSettled([...this.#open.values()].map((coordinator) => coordinator.abort?.()));
+  }
+
+  /** The nodes that miss records because a bounded source was stopped before its end. */
+  #cutShort(): Set<PlanNode> {
+    const nodes = new Set<PlanNode>();
+    for (const planned of this.#plan.nodes) {
+      const { node, inputs } = planned;
+      const cut =
+        node.role === 'source'
+          ? node.definition.bounded && this.#wasStopped(planned)
+          : inputs.some(({ from }) => nodes.has(from));
+      if (cut) nodes.add(planned);
+    }
+    return nodes;
+  }
+
+  #wasStopped(source: PlanNode): boolean {
+    const { firstSubtask, parallelism } = chainOf(this.#plan, source);
+    const ids = Array.from({ length: parallelism }, (_, index) => firstSubtask + index);
+    return ids.some((id) => this.#board.gauges(id)[Gauge.Stopped] === 1);
+  }
+}
+
+async function blaming({ name }: PlanNode, work: Promise<void> | undefined): Promise<void> {
+  try {
+    await work;
+  } catch (error) {
+    throw new JobError(error, { operator: name });
+  }
+}
