@@ -26,6 +26,7 @@ for (const [what, content, options] of [
   ['tabs', 'id\tname\n007\tZoë\n0E8\t日本\n'],
   ['a sep= line', 'sep=:\nid:name\n007:Zoë\n0E8:日本\n'],
   ['empty columns on the right', 'id,name,,\n007,Zoë,,\n0E8,日本,,\n'],
+  ['padded cells', 'id, name\n007, Zoë\n0E8 , 日本\n', { trim: true }],
   ['a title', 'The "list\nid,name\n007,Zoë\n0E8,日本\n', { skipLines: 1 }],
   ['a duplicate header', 'x,x\n007,Zoë\n0E8,日本\n', { columns: ['id', 'name'] }],
   ['no header', '007,Zoë\n0E8,日本\n', { header: false, columns: ['id', 'name'] }],
@@ -38,6 +39,8 @@ for (const [what, content, options] of [
 
 for (const [what, content, line, message, options] of [
   ['a title', 'Report\na;b\n1;2\n', 1, /skipLines/, { onBadRecord: 'skip' }],
+  ['a padded header', 'a, b\n1, 2\n', 1, /trim: true/],
+  ['a space before a quote', 'a, b\n1, "2"\n', 2, /before its opening/, { trim: true }],
   ['a padded title', 'Report,,\na,b,c\n1,2,3\n', 1, /skipLines/],
   ['a duplicate header', '\na,b,a\n1,2,3\n', 2, /duplicate.*'a'.*columns/],
   ['two possible delimiters', 'a;b,c\n1;2,3\n', 1, /option delimiter/],

@@ -33,6 +33,11 @@ export function cellsOfRows(text: string, delimiter: string): string[][] | undef
   return data;
 }
 
+/** Undefined if a space stands before a quote, which the parser then took as text. */
+export function trimmed(cells: readonly string[]): string[] | undefined {
+  return cells.some((cell) => /^\s+"/.test(cell)) ? undefined : cells.map((cell) => cell.trim());
+}
+
 export const MALFORMED_QUOTES =
-  'a quoted cell in this row is not closed, or has text after its closing quote. ' +
+  'a quoted cell in this row is not closed, or has text before its opening or after its closing quote. ' +
   'A quote inside a quoted cell must be doubled.';

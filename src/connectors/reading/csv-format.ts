@@ -26,6 +26,8 @@ export interface ReadCsvOptions<T = CsvRow> extends ReadOptions {
   readonly header?: boolean;
   /** Lets rows leave out cells at their end, which read as `''`, or have empty ones to spare. */
   readonly ragged?: boolean;
+  /** Whether to remove white space around cells. Must be stated if the header has any. */
+  readonly trim?: boolean;
   /** Keeps rows in which every column is empty. */
   readonly keepEmptyRows?: boolean;
 }
@@ -34,7 +36,16 @@ export function csvFormat(options: ReadCsvOptions<unknown>): Format {
   checkCsvOptions(options ?? {});
   return {
     name: 'readCsv',
-    options: ['parse', 'delimiter', 'skipLines', 'columns', 'header', 'ragged', 'keepEmptyRows'],
+    options: [
+      'parse',
+      'delimiter',
+      'skipLines',
+      'columns',
+      'header',
+      'ragged',
+      'trim',
+      'keepEmptyRows',
+    ],
     tooLong: ['row', 'Is a closing quote missing?'],
     async prepare() {
       // Files with one header share a maker, so that all their rows have one hidden class.
@@ -84,6 +95,7 @@ function checkCsvOptions(options: ReadCsvOptions<unknown>): void {
   if (parse !== undefined) checkFunction('The option parse', parse);
   if (skipLines !== undefined) checkInteger('The option skipLines', skipLines, 0);
   checkFlag('ragged', options.ragged);
+  checkFlag('trim', options.trim);
   checkFlag('keepEmptyRows', options.keepEmptyRows);
   const isCharacter = typeof delimiter === 'string' && /^(?!["\r\n])\p{ASCII}$/u.test(delimiter);
   if (delimiter !== undefined && !isCharacter) {

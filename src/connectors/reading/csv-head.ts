@@ -1,5 +1,5 @@
 import { show } from '../../core/errors.js';
-import { cellsOfRow, MALFORMED_QUOTES } from './csv-cells.js';
+import { cellsOfRow, MALFORMED_QUOTES, trimmed } from './csv-cells.js';
 import { RowWalker } from './csv-rows.js';
 import { isDamaged, NOT_IN_ENCODING } from './decode-block.js';
 import { FormatError } from './format.js';
@@ -13,6 +13,7 @@ export interface HeadOptions {
   readonly delimiter?: string;
   readonly skipLines?: number;
   readonly header?: boolean;
+  readonly trim?: boolean;
   readonly columns?: readonly string[];
 }
 
@@ -92,7 +93,7 @@ export function parseHead(
   text: string,
   start: number,
   delimiter: string,
-  { header, columns }: HeadOptions,
+  { header, columns, trim }: HeadOptions,
 ): Head {
   if (header === false) {
     return { delimiter, names: columns!, width: columns!.length, dataStart: start };
@@ -102,10 +103,18 @@ export function parseHead(
   const dataStart = rows.position;
   const refuse = (problem: string): FormatError => new FormatError(problem, text.slice(0, start));
   if (isDamaged(rows.row)) throw refuse(NOT_IN_ENCODING);
-  const cells = cellsOfRow(rows.row, delimiter);
+  let cells = cellsOfRow(rows.row, delimiter);
+  if (trim && cells !== undefined) cells = trimmed(cells);
   if (cells === undefined) throw refuse(`${MALFORMED_QUOTES} ${SKIP_TITLE}`);
   if (columns !== undefined) return { delimiter, names: columns, width: columns.length, dataStart };
 
+  const padded = cells.find((name) => name !== name.trim());
+  if (trim === undefined && padded !== undefined && !rows.row.includes(`"${padded}"`)) {
+    throw refuse(
+      `the column name ${show(padded)} has spaces around it. Give { trim: true } to remove ` +
+        'spaces around all cells, or { trim: false } to keep them.',
+    );
+  }
   // Spreadsheets save the empty columns to the right of a table too.
   const names = cells.slice(0, cells.findLastIndex((name) => name !== '') + 1);
   const repeated = firstRepeated(names);

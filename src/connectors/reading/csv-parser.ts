@@ -1,4 +1,4 @@
-import { cellsOfRow, cellsOfRows, MALFORMED_QUOTES } from './csv-cells.js';
+import { cellsOfRow, cellsOfRows, MALFORMED_QUOTES, trimmed } from './csv-cells.js';
 import {
   detectDelimiter,
   findFirstRow,
@@ -78,6 +78,7 @@ export class CsvParser implements BlockParser {
     const { delimiter, dataStart } = this.#head;
     const start = first ? Math.min(dataStart, text.length) : 0;
     this.#rows = cellsOfRows(text.slice(start), delimiter) ?? rowByRow(text, start, delimiter);
+    if (this.#options.trim) this.#rows = this.#rows.map((cells) => cells && trimmed(cells));
     this.#walker = new RowWalker(text, start, delimiter);
     this.#taken = this.#located = 0;
   }
