@@ -88,6 +88,9 @@ function chunkedSource(
     get done() {
       return done;
     },
+    get midChunk() {
+      return range.next < range.end;
+    },
   };
 }
 

@@ -6,6 +6,9 @@ export const enum Signal {
   ChunkEnd,
 }
 
+/** The chunk of whatever a subtask emits once its input has ended. Only the channel's end ends it. */
+export const LAST_CHUNK = Infinity;
+
 export type Push = (value: unknown) => void;
 
 /** The next step for records: a chained operator, the rings of an edge, or several of these. */

@@ -57,6 +57,8 @@ export interface Source extends Step {
    */
   poll(budget: number): number;
   readonly done: boolean;
+  /** It has begun an `inOrder` chunk. A stop waits for the rest, as later chunks wait for it. */
+  readonly midChunk?: boolean;
 }
 
 /** The part of a step that runs once per job, on the calling thread. */

@@ -1,6 +1,6 @@
 import { type ChannelListener, EdgeReader } from '../channels/edge-reader.js';
 import { RingReader } from '../channels/ring-reader.js';
-import { Attention, type Flow, type Output, type Push, Signal } from '../core/flow.js';
+import { Attention, type Flow, LAST_CHUNK, type Output, type Push, Signal } from '../core/flow.js';
 import type { Plan } from '../graph/plan.js';
 import { Side, type Source } from '../operators/operator.js';
 import { WireMemory } from '../records/wire.js';
@@ -131,6 +131,7 @@ export class InputGate implements Source {
       this.#head.signal(kind, value);
     } else if (kind === Signal.ChunkStart) {
       if (value !== this.#nextChunk) channel.waitingChunk = value;
+      this.#startLastChunk();
     } else {
       this.#nextChunk = value + 1;
       const next = this.#channels.find(({ waitingChunk }) => waitingChunk === value + 1);
@@ -156,8 +157,18 @@ export class InputGate implements Source {
     return !this.#first.isOpen && !this.#spool.isEmpty;
   }
 
+  /** Once only last chunks are left, they pass one channel after another. */
+  #startLastChunk(): void {
+    const [first] = this.#channels;
+    if (first && this.#channels.every(({ waitingChunk }) => waitingChunk === LAST_CHUNK)) {
+      this.#nextChunk = LAST_CHUNK;
+      first.waitingChunk = NO_CHUNK;
+    }
+  }
+
   #dropEnded(): void {
     const channels = (this.#channels = this.#channels.filter((channel) => !channel.ended));
+    this.#startLastChunk();
     if (this.#first.isOpen && channels.every((channel) => channel.second)) {
       this.#first.isOpen = false;
       this.#releaseSources();

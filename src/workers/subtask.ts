@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { StandardStream } from '../connectors/standard-streams.js';
+import { LAST_CHUNK, Signal } from '../core/flow.js';
 import { type Chain, chainOf, type Plan } from '../graph/plan.js';
 import type { Step } from '../operators/operator.js';
 import { Activity, Board, Gauge, Halt } from './board.js';
@@ -105,7 +106,8 @@ export class Subtask {
     const scheduler = this.#scheduler;
     const gate = this.#gate;
     const { input, isClosed } = this.#running;
-    const finished = (): boolean => input.done || isClosed() || (!gate && this.#board.stopping);
+    const finished = (): boolean =>
+      input.done || isClosed() || (!gate && this.#board.stopping && !input.midChunk);
     const hasInput = (): boolean =>
       gate?.hasInput() ?? (this.#awaited.length > 0 && this.#mayStart());
     const hasWork = (): boolean => finished() || (scheduler.held ? this.#gotRoom() : hasInput());
@@ -188,6 +190,8 @@ export class Subtask {
   }
 
   async #end(): Promise<void> {
+    await this.#drain();
+    for (const writer of this.#running.writers) writer.signal(Signal.ChunkStart, LAST_CHUNK);
     for (const hosted of this.#running.steps) {
       await this.#drain();
       if (!hosted.host.out.isClosed()) await this.#await(hosted, 'end');

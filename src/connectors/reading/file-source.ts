@@ -73,6 +73,10 @@ export class FileSource implements Source {
     this.#blocks = new BlockReader(this.#plan, context.subtaskIndex, { flow, format, newParser });
   }
 
+  get midChunk(): boolean {
+    return this.#plan.ordered && this.#open !== undefined;
+  }
+
   poll(budget: number): number {
     const open = (this.#open ??= this.#openBlock());
     if (open === undefined) return 0;
