@@ -75,10 +75,10 @@ export class Staging {
   /** Removes what was not published, and makes the renames last. */
   async finish(): Promise<void> {
     await this.#removeFiles();
-    // Windows cannot open a folder.
-    if (process.platform === 'win32') return;
-    const handle = await open(this.folder, 'r');
-    await handle.sync().finally(() => handle.close());
+    // The output is in place by now, and not every system can open or sync a folder.
+    await open(this.folder, 'r')
+      .then((handle) => handle.sync().finally(() => handle.close()))
+      .catch(() => {});
   }
 
   /** Removes the files, and the folders that were made for them unless others use them. */
