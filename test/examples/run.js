@@ -6,6 +6,8 @@ import { promisify } from 'node:util';
 
 export const root = new URL('../..', import.meta.url);
 
+export const JITI = 'node_modules/jiti/lib/jiti-cli.mjs';
+
 /** Runs Node in the project's folder and gives the lines it printed. Rejects if it fails. */
 export async function linesOf(args, env = {}) {
   const options = { cwd: root, timeout: 120_000, env: { ...process.env, ...env } };

@@ -2,9 +2,7 @@ import assert from 'node:assert/strict';
 import { basename, dirname } from 'node:path';
 import { test } from 'node:test';
 import { createJiti } from 'jiti';
-import { linesOf, textFile } from './run.js';
-
-const JITI = 'node_modules/jiti/lib/jiti-cli.mjs';
+import { JITI, linesOf, textFile } from './run.js';
 
 test('npm start counts a file named from where npm ran, then times eight strategies', async (t) => {
   const file = textFile(t, 'To be, or not to be, to ask');
