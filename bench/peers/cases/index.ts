@@ -1,11 +1,12 @@
 import type { Group } from '../case.js';
 import { overheads } from './overheads.js';
+import { pipelines } from './pipelines.js';
 import { shapes } from './shapes.js';
 import { strategies } from './strategies.js';
 import { wordCount } from './word-count.js';
 import { work } from './work.js';
 
-export const groups: Group[] = [strategies, shapes, wordCount, work, overheads];
+export const groups: Group[] = [strategies, shapes, wordCount, work, pipelines, overheads];
 
 export const allCases = groups.flatMap((group) =>
   group.cases.map((definition) => ({ id: `${group.name}/${definition.name}`, group, definition })),

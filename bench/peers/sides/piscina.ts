@@ -4,21 +4,33 @@ import { Piscina } from 'piscina';
 import { verify } from '../../checked-run.js';
 import type { CheckedWork } from './work.js';
 
-const BATCH = 1000;
+export const BATCH = 1000;
 const THREADS = availableParallelism();
 /** Each thread has its next batch waiting, so that it never idles. */
 const BATCHES_PER_THREAD = 2;
 
 let pool: Piscina | undefined;
 
-export async function piscina({ records, steps, expected }: CheckedWork): Promise<number> {
-  const warm = (pool ??= new Piscina({
-    filename: new URL('churn.js', import.meta.url).href,
-    name: 'churnBatch',
+/** A process runs one side, so it needs one pool, which stays warm from run to run. */
+export function warmPool(module: string, name: string): Piscina {
+  return (pool ??= new Piscina({
+    filename: new URL(module, import.meta.url).href,
+    name,
     minThreads: THREADS,
     maxThreads: THREADS,
     concurrentTasksPerWorker: BATCHES_PER_THREAD,
   }));
+}
+
+/** Runs enough copies of `feed` to keep the pool busy, and gives the milliseconds they took. */
+export async function timeFeeding(feed: () => Promise<void>): Promise<number> {
+  const started = performance.now();
+  await Promise.all(Array.from({ length: THREADS * BATCHES_PER_THREAD }, feed));
+  return performance.now() - started;
+}
+
+export async function piscina({ records, steps, expected }: CheckedWork): Promise<number> {
+  const warm = warmPool('churn.js', 'churnBatch');
   let next = 0;
   let received = 0;
   let checksum = 0;
@@ -33,9 +45,7 @@ export async function piscina({ records, steps, expected }: CheckedWork): Promis
     }
   }
 
-  const started = performance.now();
-  await Promise.all(Array.from({ length: THREADS * BATCHES_PER_THREAD }, feed));
-  const ms = performance.now() - started;
+  const ms = await timeFeeding(feed);
   verify({ received, checksum }, expected);
   return ms;
 }

@@ -1,7 +1,6 @@
 // Text whose word frequencies follow Zipf's law, as natural language does.
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { tmpdir, userInfo } from 'node:os';
-import { join } from 'node:path';
+import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { cachePath } from './cache.js';
 
 const VOCABULARY = 50_000;
 const WORDS_PER_LINE = 12;
@@ -41,12 +40,10 @@ function generate(bytes: number): { text: Buffer; counts: [string, number][] } {
 
 /** A file of this size, cached in the temp folder, and the counts noted while it was written. */
 export function zipfText(bytes: number): { file: string; counts: [string, number][] } {
-  const folder = join(tmpdir(), `millrace-bench-${userInfo().username}`);
-  const file = join(folder, `zipf-${bytes}.txt`);
+  const file = cachePath(`zipf-${bytes}.txt`);
   const countsFile = `${file}.json`;
   if (!existsSync(file) || !existsSync(countsFile)) {
     const { text, counts } = generate(bytes);
-    mkdirSync(folder, { recursive: true });
     writeFileSync(countsFile, JSON.stringify(counts));
     writeFileSync(`${file}.part`, text);
     renameSync(`${file}.part`, file);
