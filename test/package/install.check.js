@@ -40,3 +40,51 @@ test('installed from a tarball, it counts words', { timeout }, async (t) => {
 test('installed from a git URL, it counts words', { timeout }, async (t) => {
   await assertCountsWords(t, `git+${pathToFileURL(projectRoot)}`);
 });
+
+const JOB = "(env) => env.fromInput('rows').map((n) => n * 2)";
+const RUN = '{}, { inputs: { rows: [1, 2] }, parallelism: 1 }';
+const PRINT = `job.collect(${RUN}).then((rows) => console.log(rows.join()));`;
+const TYPED_JOB = `import { defineJob } from 'millrace';
+  enum Factor { Two = 2 }
+  export const job = defineJob(import.meta.url, (env) => env.fromInput<number>('rows').map((n) => n * Factor.Two));`;
+const PROGRAMS = {
+  'package.json': '{ "private": true }',
+  'job.mjs': `import { defineJob } from 'millrace'; export const job = defineJob(import.meta.url, ${JOB});`,
+  'main.mjs': `import { job } from './job.mjs'; ${PRINT}`,
+  'job.cjs': `exports.job = require('millrace').defineJob(__filename, ${JOB});`,
+  'main.cjs': `const { job } = require('./job.cjs'); ${PRINT}`,
+  'typed.mts': TYPED_JOB,
+  'main.mts': `import { job } from './typed.mjs'; ${PRINT}`,
+  // With no "type" in package.json, tsx compiles these two to CommonJS.
+  'plain.ts': TYPED_JOB,
+  'main.ts': `import { job } from './plain'; ${PRINT}`,
+  'job.test.ts': `import { defineJob } from 'millrace';
+    import { expect, test } from 'vitest';
+    import { job } from './plain';
+    test('on threads', async () => expect(await job.collect(${RUN})).toEqual([2, 4]), 60_000);
+    test('defined in a test', async () => {
+      const local = defineJob(import.meta.url, ${JOB});
+      expect(await local.collect({}, { inputs: { rows: [4] }, singleThread: true })).toEqual([8]);
+    });`,
+};
+
+test('it runs from ES modules, CommonJS, tsx and vitest', { timeout }, async (t) => {
+  const app = scratchFolder(t);
+  await run(projectRoot, 'npm', 'pack', '--pack-destination', app);
+  const [tarball] = readdirSync(app);
+  for (const [name, text] of Object.entries(PROGRAMS)) writeFileSync(join(app, name), text);
+  const packages = [`./${tarball}`, 'tsx@4', 'vitest@4'];
+  await run(app, 'npm', 'install', '--no-audit', '--no-fund', '--prefer-offline', ...packages);
+
+  const bin = (name) => join(app, 'node_modules/.bin', name);
+  for (const command of [
+    [process.execPath, 'main.mjs'],
+    [process.execPath, 'main.cjs'],
+    [bin('tsx'), 'main.mts'],
+    [bin('tsx'), 'main.ts'],
+  ]) {
+    assert.equal(await run(app, ...command), '2,4\n', command[1]);
+  }
+  const report = JSON.parse(await run(app, bin('vitest'), 'run', '--reporter=json'));
+  assert.equal(report.numPassedTests, 2);
+});

@@ -1,4 +1,5 @@
 import type { Group } from '../case.js';
+import { library } from './library.js';
 import { overheads } from './overheads.js';
 import { pipelines } from './pipelines.js';
 import { shapes } from './shapes.js';
@@ -6,7 +7,7 @@ import { strategies } from './strategies.js';
 import { wordCount } from './word-count.js';
 import { work } from './work.js';
 
-export const groups: Group[] = [strategies, shapes, wordCount, work, pipelines, overheads];
+export const groups: Group[] = [strategies, shapes, wordCount, work, pipelines, overheads, library];
 
 export const allCases = groups.flatMap((group) =>
   group.cases.map((definition) => ({ id: `${group.name}/${definition.name}`, group, definition })),
