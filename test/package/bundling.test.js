@@ -20,7 +20,10 @@ async function bundle(t, format, entryPoints, external) {
   const url = format === 'esm' ? 'import.meta.url' : '__filename';
   mkdirSync(join(app, 'node_modules'));
   symlinkSync(projectRoot, join(app, 'node_modules/millrace'), 'junction');
-  writeFileSync(join(app, 'package.json'), JSON.stringify({ type: format === 'esm' ? 'module' : 'commonjs' }));
+  writeFileSync(
+    join(app, 'package.json'),
+    JSON.stringify({ type: format === 'esm' ? 'module' : 'commonjs' }),
+  );
   writeFileSync(join(app, 'main.ts'), MAIN);
   writeFileSync(
     join(app, 'job.ts'),
@@ -33,19 +36,30 @@ async function bundle(t, format, entryPoints, external) {
 }
 
 for (const format of ['esm', 'cjs']) {
-  test(`${format}: a bundle runs with the package and the job left external`, deadline, async (t) => {
-    const main = await bundle(t, format, ['main.ts', 'job.ts'], ['millrace', './job.js']);
-    assert.equal(await nodeOutput([main]), '2,4\n');
-  });
+  test(
+    `${format}: a bundle runs with the package and the job left external`,
+    deadline,
+    async (t) => {
+      const main = await bundle(t, format, ['main.ts', 'job.ts'], ['millrace', './job.js']);
+      assert.equal(await nodeOutput([main]), '2,4\n');
+    },
+  );
 
-  test(`${format}: a bundle that holds the package runs on one thread only, and says why`, deadline, async (t) => {
-    const main = await bundle(t, format, ['main.ts'], []);
-    assert.match((await runNode([main])).stderr, /PlanError: Millrace cannot find its worker file.*external/);
-    assert.equal(await nodeOutput([main, 'single']), '2,4\n');
-  });
+  test(
+    `${format}: a bundle that holds the package runs on one thread only, and says why`,
+    deadline,
+    async (t) => {
+      const main = await bundle(t, format, ['main.ts'], []);
+      assert.match(
+        (await runNode([main])).stderr,
+        /PlanError: Millrace cannot find its worker file.*external/,
+      );
+      assert.equal(await nodeOutput([main, 'single']), '2,4\n');
+    },
+  );
 }
 
-test("a job whose module is not on disk says so", deadline, async (t) => {
+test('a job whose module is not on disk says so', deadline, async (t) => {
   const job = defineJob(join(scratchFolder(t), 'gone.js'), (env) => env.fromElements(1));
   await assert.rejects(job.collect(), /there is no file at .*gone\.js.*bundled/);
 });

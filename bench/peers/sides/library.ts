@@ -37,7 +37,8 @@ async function roundTrip(
 }
 
 async function sendThroughJob(orders: Order[], tally: Tally): Promise<void> {
-  for await (const bill of billing.stream({}, { inputs: { orders }, keepAliveMs })) count(tally, bill);
+  for await (const bill of billing.stream({}, { inputs: { orders }, keepAliveMs }))
+    count(tally, bill);
 }
 
 export const throughJob = (records: number) => roundTrip(records, sendThroughJob);
