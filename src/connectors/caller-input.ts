@@ -3,6 +3,7 @@ import type { ReadableStream } from 'node:stream/web';
 import { PlanError, show } from '../core/errors.js';
 import type { SourceDefinition } from '../operators/operator.js';
 import { type AnyIterable, isAsyncIterable, isIterable, IteratorSource } from './iterables.js';
+import { ReadAheadSource } from './read-ahead.js';
 
 /** What `options.inputs` takes. The DOM's types do not call a web stream iterable. */
 export type JobInput<T = unknown> =
@@ -94,6 +95,11 @@ export function inputSource(
     subtasks: 'one',
     bounded: bounded ?? (input?.isSync === false ? undefined : true),
     keepsOutput: true,
-    create: (host) => new IteratorSource(host, () => input!.records),
+    create(host) {
+      const records = input!.records;
+      return isAsyncIterable(records)
+        ? new ReadAheadSource(host, records[Symbol.asyncIterator]())
+        : new IteratorSource(host, () => records);
+    },
   };
 }

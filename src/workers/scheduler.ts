@@ -80,7 +80,7 @@ export class Scheduler implements Flow {
 
   /** Whether the event loop is owed a turn: the caller's soon, a worker's own less often. */
   mustYield(now: number): boolean {
-    return now - this.#yieldedAt > (this.#canBlock ? 5 : 2);
+    return now - this.#yieldedAt > (this.#canBlock ? 5 : 0.5);
   }
 
   async yield(): Promise<void> {

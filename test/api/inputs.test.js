@@ -30,6 +30,40 @@ test('every kind of input arrives whole and in order', deadline, async () => {
   assert.deepEqual(await direct.collect({}, { inputs: { rows } }), rows);
 });
 
+test('an input may reuse one object for every record', deadline, async () => {
+  function* reusing() {
+    for (const row = { id: 0 }; row.id < 500; row.id++) yield row;
+  }
+  const expected = range(500).map((id) => ({ id }));
+  for (const rows of [reusing(), asAsync(reusing())]) {
+    assert.deepEqual(await echo.collect({}, { ...warm, inputs: { rows } }), expected);
+  }
+});
+
+test(
+  'an async input is held back too, and stop loses nothing that was read',
+  deadline,
+  async () => {
+    const pulled = new SharedCount();
+    let released = false;
+    async function* endless() {
+      try {
+        for (;;) yield pulled.add();
+      } finally {
+        released = true;
+      }
+    }
+    const run = echo.stream({}, { ...tinyRings, inputs: { rows: endless() } });
+    const ahead = await pulled.settled(400);
+    await run.stop();
+    const records = [];
+    for await (const record of run) records.push(record);
+    assert.ok(ahead < 3000, `${ahead} records were read`);
+    assert.deepEqual(records, range(pulled.value, 1));
+    assert.ok(released);
+  },
+);
+
 test('lines that come while the threads start are not lost', deadline, async () => {
   const rows = createInterface({ input: Readable.from(['a\nb\n', 'c']) });
   assert.deepEqual(await echo.collect({}, { inputs: { rows } }), ['a', 'b', 'c']);
