@@ -46,13 +46,17 @@ function model({ nodes, leaves }) {
 
 // Set GRAPH_SEEDS for a longer search.
 for (const seed of range(Number(process.env.GRAPH_SEEDS ?? 6), 1)) {
-  test(`random graph ${seed} equals a sequential model, chained or not`, deadline, async () => {
+  test(`random graph ${seed} equals a sequential model, however it is run`, deadline, async () => {
     const graph = makeGraph(seededRandom(seed));
     const expected = model(graph);
-    for (const chained of [true, false]) {
-      const options = { parallelism: 1, seed, ...tinyRings };
+    for (const [chained, singleThread] of [
+      [true, false],
+      [false, false],
+      [seed % 2 === 0, true],
+    ]) {
+      const options = { parallelism: 1, seed, singleThread, ...tinyRings };
       const records = await randomGraph.collect({ ...graph, chained }, options);
-      assertSameRecords(records, expected, `chained: ${chained}, ${JSON.stringify(graph)}`);
+      assertSameRecords(records, expected, `${JSON.stringify({ chained, singleThread, graph })}`);
     }
   });
 }

@@ -1,4 +1,3 @@
-import { createRequire } from 'node:module';
 import { pipeline, Readable } from 'node:stream';
 import { InputError, messageOf } from '../../core/errors.js';
 import type { ByteSource } from './block-cutter.js';
@@ -44,7 +43,7 @@ function chunksOf(bytes: FileBytes): Readable {
 
 function gunzip(packed: Readable): Readable {
   // Loaded on demand, as every thread of every job loads this module.
-  const zlib: typeof import('node:zlib') = createRequire(import.meta.url)('node:zlib');
+  const zlib = process.getBuiltinModule('node:zlib');
   // Errors reach whoever reads the result.
   return pipeline(packed, zlib.createGunzip({ chunkSize: UNPACKED_CHUNK_BYTES }), () => {});
 }

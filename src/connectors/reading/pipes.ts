@@ -1,8 +1,5 @@
 import { closeSync, constants, createReadStream, fstatSync, openSync, read } from 'node:fs';
-import { createRequire } from 'node:module';
 import type { Readable } from 'node:stream';
-
-const require = createRequire(import.meta.url);
 
 /** An input that can be read only once: stdin, a pipe or a device. */
 export interface Pipe {
@@ -32,7 +29,7 @@ export function releasePipe({ descriptor, taken }: Pipe): void {
 /** Reads through a libuv handle where a read could block: such a thread could not be ended. */
 export function openPipe({ descriptor: fd, taken }: Pipe): Readable {
   Atomics.store(taken, 0, 1);
-  const tty: typeof import('node:tty') = require('node:tty');
+  const tty: typeof import('node:tty') = process.getBuiltinModule('node:tty');
   if (tty.isatty(fd)) return new tty.ReadStream(fd);
   const stats = fstatSync(fd);
   if (stats.isFile() || stats.isCharacterDevice() || stats.isDirectory()) {
@@ -40,6 +37,6 @@ export function openPipe({ descriptor: fd, taken }: Pipe): Readable {
     const fs = fd === STDIN ? { read, close: (_: number, done: () => void) => done() } : undefined;
     return createReadStream('', { fd, fs });
   }
-  const net: typeof import('node:net') = require('node:net');
+  const net: typeof import('node:net') = process.getBuiltinModule('node:net');
   return new net.Socket({ fd, readable: true, writable: false });
 }
