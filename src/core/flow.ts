@@ -21,6 +21,7 @@ export interface Output {
 
 /** Slots of `Flow.time`. They describe the record being pushed; a number in a slot is not boxed. */
 export const enum Time {
+  /** NaN if the record has none. */
   Timestamp,
   /** The watermark of the subtask that stamped the record, just before it did. */
   Stamp,

@@ -7,6 +7,8 @@ export interface Host {
   readonly name: string;
   readonly context: OperatorContext;
   readonly flow: Flow;
+  /** How many channels feed the subtask. With one, the order of records does not depend on timing. */
+  readonly channelCount: number;
   readonly out: Output;
   /** A deep copy, for a record that is kept while its sender goes on. */
   readonly copy: <T>(value: T) => T;
@@ -27,6 +29,8 @@ export interface Step {
   pending?(): boolean;
   /** Passes on buffered output. Called about every millisecond, and before the subtask sleeps. */
   flush?(): void;
+  /** A checkpoint is about to be taken. Emits what it holds and does not save. */
+  beforeBarrier?(): void;
   /** The input is complete and nothing is pending. May emit. */
   end?(): unknown;
   /** Runs last, also after a failure, if `open` was called. */
@@ -44,6 +48,11 @@ export interface Operator extends Step {
   readonly push: Push;
   /** For an operator with two inputs; `push` then takes the left. */
   readonly pushRight?: Push;
+  /**
+   * The watermark has grown; before `end`, to Infinity. `Time.Stamp` holds the one before. The
+   * watermark passes on after whatever this emits.
+   */
+  onWatermark?(watermark: number): void;
   /** True once it wants no more records. */
   isSated?(): boolean;
   /** An operator that has this method passes signals on itself. */
@@ -116,6 +125,10 @@ export interface OperatorDefinition {
   readonly bursts?: boolean;
   /** It is known to wait for promises. */
   readonly waits?: boolean;
+  /** `needs`: every record must have a timestamp. `uses`: it may keep state until a watermark. */
+  readonly time?: 'needs' | 'uses';
+  /** Its output ends even if its input does not. */
+  readonly bounded?: true;
   /** It gets all of this input before any of the other. */
   readonly readsFirst?: Side;
   /** Its results may leave in another order than their records came. */

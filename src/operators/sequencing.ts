@@ -23,6 +23,7 @@ export function takeOperator(count: number): OperatorDefinition {
   checkInteger("take's count", count, 0);
   return {
     name: 'Take',
+    bounded: true,
     subtasks: 'one',
     create({ out, flow }) {
       let left = count;

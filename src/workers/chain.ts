@@ -137,6 +137,7 @@ export class RunningChain {
         sides,
       }),
       flow,
+      channelCount: spec.inputs.reduce((count, { rings }) => count + rings.length, 0),
       out,
       copy: createCopier(plan.graph.classes, 'share'),
       stdout,
