@@ -32,6 +32,8 @@ export type {
 } from './operators/context.js';
 export type { AsyncContext } from './operators/async-attempt.js';
 export type { MapAsyncOptions } from './operators/map-async.js';
+export type { TimestampOptions } from './operators/time/assign-timestamps.js';
+export type { Late } from './operators/time/late.js';
 export type { Aggregate } from './operators/windows/aggregators.js';
 export { untilEnd, type Window } from './operators/windows/window.js';
 export { subtaskForKey } from './partitioning/key-groups.js';

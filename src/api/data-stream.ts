@@ -21,6 +21,7 @@ import type { KeyOf } from '../operators/keyed.js';
 import { type OperatorDefinition, Side } from '../operators/operator.js';
 import { filterOperator, mapOperator, processOperator } from '../operators/per-record.js';
 import { concatOperator, inOrderOperator, takeOperator } from '../operators/sequencing.js';
+import { timestampOperator, type TimestampOptions } from '../operators/time/assign-timestamps.js';
 import type { UserFunction } from '../operators/user-function.js';
 import { balance } from '../partitioning/balance.js';
 import { broadcast } from '../partitioning/broadcast.js';
@@ -98,6 +99,11 @@ export class DataStream<T, Ctx extends Context = Context> extends OperatorSettin
     fn: OperatorFunction<'process', T, void, Out, Ctx & ProcessContext<Out>>,
   ): DataStream<Out> {
     return this.transform(processOperator(fn));
+  }
+
+  /** Gives each record its event time, in milliseconds. Runs at its input's parallelism. */
+  assignTimestamps(timeOf: (value: T) => number, options: TimestampOptions = {}): DataStream<T> {
+    return this.plain.transform(timestampOperator(timeOf as () => number, options));
   }
 
   /** The records that the last operator or source sent to `tag`. */

@@ -33,6 +33,8 @@ function recordLoop(
 ): ReadRecords {
   let lastShape = 0;
   let repeats = 0;
+  let lastReader: ShapeReader | undefined;
+  let loop: ShapeLoop;
   return (ring, budget) => {
     const { end, texts, shapes } = ring;
     let p = ring.position;
@@ -54,7 +56,8 @@ function recordLoop(
           repeats++;
         } else {
           ring.position = p;
-          count += run(shapes[word >>> 8])(ring, word, budget - count);
+          if (lastReader !== shapes[word >>> 8]) loop = run((lastReader = shapes[word >>> 8]));
+          count += loop(ring, word, budget - count);
           p = ring.position;
           if (attention[Attention.Return] !== 0) break;
           continue;

@@ -11,6 +11,7 @@ import { ChunkMarker } from './chunk-marker.js';
 import type { Doorbell } from './doorbell.js';
 import { Frame, type RingSpec } from './ring-layout.js';
 import { RingWriter } from './ring-writer.js';
+import { TimeMarker } from './time-marker.js';
 
 /** Entries for all of a writer's channels together; each reader keeps a list as long as one share. */
 const DICTIONARY_BUDGET = 1 << 19;
@@ -22,6 +23,8 @@ export interface EdgeWriterSetup {
   readonly strategy: Strategy;
   readonly maxParallelism: number;
   readonly seed: number;
+  /** `Flow.time`, if the records carry event time. */
+  readonly time?: Float64Array;
   /** Set if an `inOrder` follows: whether this writer numbers the chunks, or its sender has. */
   readonly chunks?: 'marks' | 'passes' | 'merges';
   readonly classes: ClassTable;
@@ -66,6 +69,7 @@ export class EdgeWriter implements Output {
   readonly #encoder: Encoder;
   readonly #setup: EdgeWriterSetup;
   readonly #marker: ChunkMarker | undefined;
+  readonly #timeMarker: TimeMarker | undefined;
   #wanted: RingWriter;
   #ended = false;
 
@@ -94,8 +98,10 @@ export class EdgeWriter implements Output {
         if (ring.hasQueue) this.#settle();
       });
     }
+    if (setup.time)
+      this.#timeMarker = new TimeMarker(this.#marker ?? partitioner, this.#rings, setup.time);
     this.push = specialise(routeAndWrite)(
-      this.#marker ?? partitioner,
+      this.#timeMarker ?? this.#marker ?? partitioner,
       this.#rings,
       this.#encoder,
       (ring, value) => this.#writeSlowly(ring, value),
@@ -103,8 +109,13 @@ export class EdgeWriter implements Output {
   }
 
   signal(kind: Signal, value: number): void {
+    if (kind === Signal.Watermark) {
+      if (this.#timeMarker) this.#timeMarker.watermark = value;
+      return;
+    }
     const isChunk = kind === Signal.ChunkStart || kind === Signal.ChunkEnd;
     if (isChunk && (this.#marker || !this.#setup.chunks)) return;
+    this.#timeMarker?.tellAll();
     for (const ring of this.#rings) ring.sendSignal((kind << 8) | Frame.Signal, value);
     this.#settle();
   }
@@ -115,6 +126,7 @@ export class EdgeWriter implements Output {
 
   end(): void {
     this.#marker?.endChunk();
+    this.#timeMarker?.tellAll();
     for (const ring of this.#rings) ring.sendSignal(Frame.End, 0);
     this.#ended = true;
     this.#settle();
@@ -122,6 +134,8 @@ export class EdgeWriter implements Output {
   }
 
   flush(): void {
+    // Behind a full ring, watermarks would only pile up.
+    if (this.#timeMarker && !this.isBackedUp) this.#timeMarker.tellAll();
     for (let i = 0; i < this.#rings.length; i++) {
       this.#rings[i].publish();
       if (this.#ended) this.#rings[i].limit = 0;

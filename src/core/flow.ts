@@ -4,6 +4,11 @@ export const enum Signal {
   /** Under `inOrder`, records travel in chunks, numbered from 0 in their source's order. */
   ChunkStart,
   ChunkEnd,
+  /** 1 when a stream has fallen silent and should not hold time back; 0 when it speaks again. */
+  Idle,
+  /** This and the next are only in rings: the `Time` of the records that follow. */
+  Timestamp,
+  Stamp,
 }
 
 /** The chunk of whatever a subtask emits once its input has ended. Only the channel's end ends it. */

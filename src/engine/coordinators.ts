@@ -1,5 +1,5 @@
 import { JobError } from '../core/errors.js';
-import { chainOf, type Plan, type PlanNode } from '../graph/plan.js';
+import { type Plan, type PlanNode, subtasksOf } from '../graph/plan.js';
 import type { Coordinator } from '../operators/operator.js';
 import { type Board, Gauge, Halt } from '../workers/board.js';
 
@@ -67,8 +67,7 @@ export class Coordinators {
   }
 
   #wasStopped(source: PlanNode): boolean {
-    const { firstSubtask, parallelism } = chainOf(this.#plan, source);
-    const ids = Array.from({ length: parallelism }, (_, index) => firstSubtask + index);
+    const ids = subtasksOf(this.#plan, source);
     return ids.some((id) => this.#board.gauges(id)[Gauge.Stopped] === 1);
   }
 }

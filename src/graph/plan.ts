@@ -4,6 +4,7 @@ import { inOrder } from '../partitioning/in-order.js';
 import { defaultMaxParallelism } from '../partitioning/key-groups.js';
 import { rebalance } from '../partitioning/rebalance.js';
 import type { Strategy } from '../partitioning/strategy.js';
+import { planEventTime } from './event-time.js';
 import { displayName, type Graph, type GraphNode, type Input } from './graph.js';
 import { arrangeOrder, type ChunkRole } from './order.js';
 import { resolveParallelism } from './parallelism.js';
@@ -20,6 +21,10 @@ export interface PlanNode {
   /** For a source: as in `CoordinatorSetup`. */
   readonly ordered: boolean;
   repeatable?: boolean;
+  /** Its records carry event time. */
+  timed?: boolean;
+  /** For a node that stamps records: those that it must not get far ahead of. */
+  readonly pacesWith: Set<PlanNode>;
   /** For a source: it starts once these have read their first input. */
   readonly waitsFor: PlanNode[];
   readonly inputs: PlanEdge[];
@@ -77,6 +82,7 @@ export function planGraph(graph: Graph, defaultParallelism: number): Plan {
       maxParallelism,
       ordered: ordering.sources.has(node),
       waitsFor: [],
+      pacesWith: new Set(),
       inputs: [],
       outputs: [],
     };
@@ -94,6 +100,7 @@ export function planGraph(graph: Graph, defaultParallelism: number): Plan {
   const nodes = [...planned.values()];
   nodes.forEach(checkTagsAreRead);
   nodes.forEach(markWaitingSources);
+  planEventTime(nodes);
   const chains: Chain[] = [];
   let subtaskCount = 0;
   for (const head of nodes.filter(({ inputs }) => !inputs[0]?.chained)) {
@@ -105,6 +112,12 @@ export function planGraph(graph: Graph, defaultParallelism: number): Plan {
   checkThreadCount(chains);
   const exchanges = nodes.flatMap(({ inputs }) => inputs.filter((edge) => !edge.chained));
   return { graph, nodes, chains, exchanges, subtaskCount };
+}
+
+/** The job-wide numbers of the subtasks that run a node. */
+export function subtasksOf(plan: Plan, node: PlanNode): number[] {
+  const { firstSubtask, parallelism } = chainOf(plan, node);
+  return Array.from({ length: parallelism }, (_, index) => firstSubtask + index);
 }
 
 export function chainOf(plan: Plan, node: PlanNode): Chain {

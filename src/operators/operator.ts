@@ -10,6 +10,8 @@ export interface Host {
   /** How many channels feed the subtask. With one, the order of records does not depend on timing. */
   readonly channelCount: number;
   readonly out: Output;
+  /** For a step that stamps records for the same windows as other subtasks do. */
+  readonly pace?: { publish(watermark: number): void; slowest(): number };
   /** A deep copy, for a record that is kept while its sender goes on. */
   readonly copy: <T>(value: T) => T;
   /** Takes whole lines. The subtask flushes it. */
@@ -25,6 +27,8 @@ export interface Step {
   open?(): unknown;
   /** Continues work that was put off. Called each turn, downstream first, until one holds the flow. */
   resume?(): void;
+  /** False keeps the subtask from reading. The step calls `flow.wake()` to be asked again. */
+  takesInput?(): boolean;
   /** True while work is put off or in flight. */
   pending?(): boolean;
   /** Passes on buffered output. Called about every millisecond, and before the subtask sleeps. */
@@ -127,6 +131,10 @@ export interface OperatorDefinition {
   readonly waits?: boolean;
   /** `needs`: every record must have a timestamp. `uses`: it may keep state until a watermark. */
   readonly time?: 'needs' | 'uses';
+  /** It gives records their timestamps. */
+  readonly stamps?: 'with-watermarks' | 'until-end';
+  /** Its input that is read second carries on in time from the first. */
+  readonly continuesTime?: boolean;
   /** Its output ends even if its input does not. */
   readonly bounded?: true;
   /** It gets all of this input before any of the other. */

@@ -1,5 +1,5 @@
 import { checkInteger } from '../core/checks.js';
-import { Attention } from '../core/flow.js';
+import { Attention, Time } from '../core/flow.js';
 import { type OperatorDefinition, Side } from './operator.js';
 
 // Operators that change no record. All have one subtask, since each is about a stream as a whole.
@@ -16,7 +16,15 @@ export const concatOperator: OperatorDefinition = {
   name: 'Concat',
   subtasks: 'one',
   readsFirst: Side.Left,
-  create: ({ out }) => ({ push: out.push, pushRight: out.push }),
+  continuesTime: true,
+  create: ({ out: { push }, flow: { time }, context }) => ({
+    push,
+    pushRight(value) {
+      // Windows that the first stream closed are closed for the second too.
+      if (time[Time.Stamp] < context.watermark) time[Time.Stamp] = context.watermark;
+      push(value);
+    },
+  }),
 };
 
 export function takeOperator(count: number): OperatorDefinition {

@@ -27,6 +27,8 @@ export const enum Gauge {
   /** When the current activity began, by `clockMs`. */
   Since,
   RecordsIn,
+  /** How far it has stamped its records, for those that pace themselves by it. */
+  Pace,
   /** 1 if `stop()` ended its source early. */
   Stopped,
   Count,

@@ -1,11 +1,12 @@
 import { EdgeWriter } from '../channels/edge-writer.js';
 import type { StandardStream } from '../connectors/standard-streams.js';
-import type { Plan, PlanEdge, PlanNode } from '../graph/plan.js';
+import { Signal, Time } from '../core/flow.js';
+import { type Plan, type PlanEdge, type PlanNode, subtasksOf } from '../graph/plan.js';
 import { OperatorContext } from '../operators/context.js';
-import type { Host, OperatorDefinition, Source, Step } from '../operators/operator.js';
+import type { Host, Operator, OperatorDefinition, Source, Step } from '../operators/operator.js';
 import { murmur } from '../partitioning/key-groups.js';
 import { createCopier } from '../records/copier.js';
-import type { Board } from './board.js';
+import { type Board, Gauge } from './board.js';
 import type { CounterTable } from './counters.js';
 import { type Head, InputGate } from './input-gate.js';
 import { type Branch, type NodeOutput, nodeOutput } from './outputs.js';
@@ -28,6 +29,21 @@ export interface Surroundings {
 export interface HostedStep {
   readonly step: Step;
   readonly host: Host;
+}
+
+/** Moves a step's event time on, without telling the steps after it. */
+export function advanceTime({ step, host }: HostedStep, watermark: number): void {
+  const { context, flow } = host;
+  const before = context.watermark;
+  if (watermark <= before) return;
+  context.watermark = watermark;
+  if ((step as Operator).onWatermark === undefined) return;
+  flow.time[Time.Stamp] = before;
+  try {
+    (step as Operator).onWatermark!(watermark);
+  } catch (error) {
+    throw host.fail(error);
+  }
 }
 
 /** One subtask's instances of a chain's nodes, joined to each other and to its rings. */
@@ -83,13 +99,19 @@ export class RunningChain {
   ): Branch & { output: Head } {
     const host = this.#host(node, out);
     const step = definition.create(host);
-    this.steps.unshift({ step, host });
-    const { onlyReads = false, keepsInput, readsFirst } = definition;
+    const hosted = { step, host };
+    this.steps.unshift(hosted);
+    const { onlyReads = false, keepsInput, readsFirst, continuesTime } = definition;
     const output: Head = {
       push: step.push,
       pushRight: step.pushRight,
       readsFirst,
-      signal: (kind, value) => (step.signal ? step : out).signal!(kind, value),
+      continuesTime,
+      signal(kind, value) {
+        if (kind === Signal.Watermark) advanceTime(hosted, value);
+        if (step.signal) step.signal(kind, value);
+        else out.signal(kind, value);
+      },
       isClosed: () => step.isSated?.() || out.isClosed(),
     };
     return { output, onlyReads, keepsInput };
@@ -102,6 +124,7 @@ export class RunningChain {
       ...spec.outputs.find((end) => end.exchange === exchange)!,
       strategy: edge.strategy,
       chunks: edge.chunks,
+      time: edge.from.timed ? scheduler.time : undefined,
       maxParallelism: edge.to.maxParallelism,
       seed: murmur(murmur(murmur(spec.seed) ^ exchange) ^ spec.id),
       classes: plan.graph.classes,
@@ -112,7 +135,22 @@ export class RunningChain {
     return writer;
   }
 
-  #host({ name, node, parallelism }: PlanNode, out: NodeOutput): Host {
+  #paceAmong(peers: ReadonlySet<PlanNode>): Host['pace'] {
+    if (peers.size === 0) return undefined;
+    const { plan, board, spec } = this.#around;
+    const own = board.gauges(spec.id);
+    const others = [...peers]
+      .flatMap((peer) => subtasksOf(plan, peer))
+      .filter((id) => id !== spec.id);
+    const gauges = others.map((id) => board.gauges(id));
+    own[Gauge.Pace] = -Infinity;
+    return {
+      publish: (watermark) => void (own[Gauge.Pace] = watermark),
+      slowest: () => gauges.reduce((least, gauge) => Math.min(least, gauge[Gauge.Pace]), Infinity),
+    };
+  }
+
+  #host({ name, node, parallelism, pacesWith }: PlanNode, out: NodeOutput): Host {
     const {
       plan,
       spec,
@@ -139,6 +177,7 @@ export class RunningChain {
       flow,
       channelCount: spec.inputs.reduce((count, { rings }) => count + rings.length, 0),
       out,
+      pace: this.#paceAmong(pacesWith),
       copy: createCopier(plan.graph.classes, 'share'),
       stdout,
       shared: spec.shared.get(node.id),

@@ -1,12 +1,21 @@
 import { type ChannelListener, EdgeReader } from '../channels/edge-reader.js';
 import { RingReader } from '../channels/ring-reader.js';
-import { Attention, type Flow, LAST_CHUNK, type Output, type Push, Signal } from '../core/flow.js';
+import {
+  Attention,
+  type Flow,
+  LAST_CHUNK,
+  type Output,
+  type Push,
+  Signal,
+  Time,
+} from '../core/flow.js';
 import type { Plan } from '../graph/plan.js';
 import { Side, type Source } from '../operators/operator.js';
 import { WireMemory } from '../records/wire.js';
 import type { Board } from './board.js';
 import type { SubtaskSpec } from './protocol.js';
 import { Spool } from './spool.js';
+import { type ChannelClock, Valve } from './valve.js';
 
 /** How much work a subtask lets wait in its rings. More would slow a stop, and gain nothing. */
 const QUEUED_WORK_MS = 100;
@@ -16,10 +25,16 @@ const NO_CHUNK = -1;
 export interface Head extends Output {
   readonly pushRight?: Push;
   readonly readsFirst?: Side;
+  readonly continuesTime?: boolean;
 }
 
-class InputChannel implements ChannelListener {
+class InputChannel implements ChannelListener, ChannelClock {
   ended = false;
+  idle = false;
+  watermark = -Infinity;
+  /** This and `stamp` are those of the records that come next. */
+  timestamp = NaN;
+  stamp = -Infinity;
   /** Under `inOrder`: the chunk that comes next on this channel, while it is not that chunk's turn. */
   waitingChunk = NO_CHUNK;
 
@@ -28,6 +43,7 @@ class InputChannel implements ChannelListener {
     readonly reader: EdgeReader,
     /** It belongs to the input that is read second. */
     readonly second: boolean,
+    readonly timed: boolean,
     readonly gate: InputGate,
   ) {}
 
@@ -52,6 +68,11 @@ export class InputGate implements Source {
   readonly #attention: Int32Array;
   readonly #merges: boolean;
   readonly #spool: Spool;
+  readonly #time: Float64Array;
+  readonly #valve: Valve;
+  readonly #timed: readonly InputChannel[];
+  /** Those whose watermarks count just now. */
+  #clocks: readonly InputChannel[] = [];
   readonly #pushSecond: Push;
   readonly #releaseSources: () => void;
   /** A field of an object, which the optimiser reads more cheaply than a private one. */
@@ -70,12 +91,17 @@ export class InputGate implements Source {
     const pushSecond = (this.#pushSecond =
       pushes[head.readsFirst === Side.Left ? Side.Right : Side.Left]);
     this.#head = head;
+    this.#time = flow.time;
+    this.#valve = new Valve(head);
     this.#attention = flow.attention;
     this.#merges = spec.inputs.some(({ exchange }) => plan.exchanges[exchange].chunks === 'merges');
     this.#releaseSources = () => board.releaseSources(spec.id);
     this.#channels = spec.inputs.flatMap(({ exchange, buffer, rings }) => {
       const memory = new WireMemory(buffer);
-      const { side = Side.Left } = plan.exchanges[exchange].input;
+      const {
+        from,
+        input: { side = Side.Left },
+      } = plan.exchanges[exchange];
       const second = first.isOpen && side !== head.readsFirst;
       const push: Push = second
         ? (value) => (first.isOpen ? spool.add(value) : pushSecond(value))
@@ -84,9 +110,12 @@ export class InputGate implements Source {
       return rings.map((ring) => {
         const index = ring.readers.indexOf(spec.id);
         const ringReader = new RingReader(memory, ring, index, board.bell(ring.writer));
-        return new InputChannel(ringReader, reader, second, this);
+        return new InputChannel(ringReader, reader, second, from.timed === true, this);
       });
     });
+    this.#timed = this.#channels.filter(({ timed }) => timed);
+    if (!first.isOpen || head.continuesTime)
+      this.#clocks = this.#timed.filter(({ second }) => !second);
     this.#dropEnded();
   }
 
@@ -102,7 +131,7 @@ export class InputGate implements Source {
   }
 
   poll(budget: number): number {
-    if (this.#isReplaying) return this.#spool.replay(this.#pushSecond, budget);
+    if (this.#isReplaying) return this.#replay(budget);
     const channels = this.#channels;
     const share = (this.#recentWords * QUEUED_WORK_MS) / (this.#recentMs + 1e-6) / channels.length;
     // While a merge waits for one chunk, the others need all the room there is.
@@ -113,6 +142,7 @@ export class InputGate implements Source {
       const channel = channels[(this.#turn = (this.#turn + 1) % channels.length)];
       if (channel.isPaused || !channel.ring.acquire()) continue;
       const chunk = this.#nextChunk;
+      this.#takeTimeOf(channel);
       count += channel.reader.read(channel.ring, budget - count, channel);
       const words = channel.ring.release(window);
       this.#recentWords += words;
@@ -127,7 +157,20 @@ export class InputGate implements Source {
 
   /** Handles a signal from one of the channels. */
   receive(channel: InputChannel, kind: Signal, value: number): void {
-    if (!this.#merges || kind === Signal.Watermark) {
+    if (kind === Signal.Timestamp) {
+      this.#time[Time.Timestamp] = channel.timestamp = value;
+    } else if (kind === Signal.Stamp) {
+      this.#time[Time.Stamp] = channel.stamp = value;
+    } else if (kind === Signal.Watermark) {
+      const wasSlowest = channel.watermark <= this.#valve.watermark;
+      channel.watermark = channel.stamp = value;
+      if (wasSlowest) this.#valve.update(this.#clocks);
+      this.#takeTimeOf(channel);
+    } else if (kind === Signal.Idle) {
+      channel.idle = value === 1;
+      this.#valve.update(this.#clocks);
+      this.#takeTimeOf(channel);
+    } else if (!this.#merges) {
       this.#head.signal(kind, value);
     } else if (kind === Signal.ChunkStart) {
       if (value !== this.#nextChunk) channel.waitingChunk = value;
@@ -157,6 +200,24 @@ export class InputGate implements Source {
     return !this.#first.isOpen && !this.#spool.isEmpty;
   }
 
+  #takeTimeOf(channel: InputChannel): void {
+    this.#time[Time.Timestamp] = channel.timestamp;
+    this.#time[Time.Stamp] = channel.stamp;
+  }
+
+  #replay(budget: number): number {
+    const count = this.#spool.replay(this.#pushSecond, budget);
+    this.#followSecondInput();
+    return count;
+  }
+
+  /** The second input's watermarks are ahead of its spooled records, so they count only after those. */
+  #followSecondInput(): void {
+    if (!this.#spool.isEmpty) return;
+    this.#clocks = this.#timed.filter(({ second }) => second);
+    this.#valve.update(this.#clocks);
+  }
+
   /** Once only last chunks are left, they pass one channel after another. */
   #startLastChunk(): void {
     const [first] = this.#channels;
@@ -169,8 +230,10 @@ export class InputGate implements Source {
   #dropEnded(): void {
     const channels = (this.#channels = this.#channels.filter((channel) => !channel.ended));
     this.#startLastChunk();
+    this.#valve.update(this.#clocks);
     if (this.#first.isOpen && channels.every((channel) => channel.second)) {
       this.#first.isOpen = false;
+      this.#followSecondInput();
       this.#releaseSources();
     }
   }

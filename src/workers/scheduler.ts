@@ -1,5 +1,5 @@
 import { type Doorbell, Wants } from '../channels/doorbell.js';
-import { Attention, type Flow, Time } from '../core/flow.js';
+import { Attention, type Flow } from '../core/flow.js';
 import { Activity, type Board, clockMs, Gauge, Halt } from './board.js';
 
 /** The longest that a record waits in a buffer while its subtask is busy. */
@@ -16,7 +16,7 @@ export class Halted extends Error {
 /** Decides when one subtask works, publishes, sleeps and gives way, and accounts for its time. */
 export class Scheduler implements Flow {
   readonly attention: Int32Array;
-  readonly time = new Float64Array(Time.Slots);
+  readonly time = Float64Array.of(NaN, -Infinity);
   held = false;
   blockedMs = 0;
   /** Publishes everything that the subtask has buffered. */

@@ -1,10 +1,10 @@
 import { setMaxListeners } from 'node:events';
 import { StandardStream } from '../connectors/standard-streams.js';
-import { LAST_CHUNK, Signal } from '../core/flow.js';
-import { type Chain, chainOf, type Plan } from '../graph/plan.js';
+import { LAST_CHUNK, Signal, Time } from '../core/flow.js';
+import { type Chain, type Plan, subtasksOf } from '../graph/plan.js';
 import type { Step } from '../operators/operator.js';
 import { Activity, Board, Gauge, Halt } from './board.js';
-import { type HostedStep, RunningChain } from './chain.js';
+import { advanceTime, type HostedStep, RunningChain } from './chain.js';
 import { toFailure } from './failure.js';
 import { InputGate } from './input-gate.js';
 import type { Report, SubtaskSpec } from './protocol.js';
@@ -25,6 +25,7 @@ export class Subtask {
   readonly #running: RunningChain;
   readonly #gate: InputGate | undefined;
   readonly #resumable: readonly HostedStep[];
+  readonly #throttles: readonly Step[];
   readonly #opened: HostedStep[] = [];
   readonly #report: Report;
   /** The subtasks that must read another input before this source may start. */
@@ -58,9 +59,8 @@ export class Subtask {
     });
     const { input, steps } = this.#running;
     this.#gate = input instanceof InputGate ? input : undefined;
-    this.#awaited = this.#chain.nodes[0].waitsFor.flatMap((reader) =>
-      Array.from({ length: reader.parallelism }, (_, i) => chainOf(plan, reader).firstSubtask + i),
-    );
+    this.#awaited = this.#chain.nodes[0].waitsFor.flatMap((reader) => subtasksOf(plan, reader));
+    this.#throttles = steps.map(({ step }) => step).filter((step) => step.takesInput);
     this.#resumable = steps.filter(({ step }) => step.resume).reverse();
     this.#scheduler.flush = () => this.#flush();
   }
@@ -109,7 +109,7 @@ export class Subtask {
     const finished = (): boolean =>
       input.done || isClosed() || (!gate && this.#board.stopping && !input.midChunk);
     const hasInput = (): boolean =>
-      gate?.hasInput() ?? (this.#awaited.length > 0 && this.#mayStart());
+      (gate?.hasInput() ?? this.#awaited.length > 0) && this.#mayRead();
     const hasWork = (): boolean => finished() || (scheduler.held ? this.#gotRoom() : hasInput());
     while (!finished()) {
       const moved = this.#turn();
@@ -129,7 +129,7 @@ export class Subtask {
   #turn(): boolean {
     const start = performance.now();
     const blockedBefore = this.#gauges[Activity.Blocked];
-    const count = this.#resume() && this.#mayStart() ? this.#running.input.poll(this.#budget) : 0;
+    const count = this.#resume() && this.#mayRead() ? this.#running.input.poll(this.#budget) : 0;
     this.#now = performance.now();
     this.#gauges[Gauge.RecordsIn] += count;
     this.#gate?.spent(this.#now - start);
@@ -140,9 +140,9 @@ export class Subtask {
     return count > 0;
   }
 
-  #mayStart(): boolean {
+  #mayRead(): boolean {
     if (this.#awaited.every((id) => this.#board.hasReleasedSources(id))) this.#awaited = [];
-    return this.#awaited.length === 0;
+    return this.#awaited.length === 0 && this.#throttles.every((step) => step.takesInput!());
   }
 
   /** Continues work that was put off. Returns whether the chain can take new records. */
@@ -194,7 +194,10 @@ export class Subtask {
     for (const writer of this.#running.writers) writer.signal(Signal.ChunkStart, LAST_CHUNK);
     for (const hosted of this.#running.steps) {
       await this.#drain();
-      if (!hosted.host.out.isClosed()) await this.#await(hosted, 'end');
+      if (hosted.host.out.isClosed()) continue;
+      advanceTime(hosted, Infinity);
+      this.#scheduler.time[Time.Timestamp] = NaN;
+      await this.#await(hosted, 'end');
     }
     await this.#drain();
     for (const writer of this.#running.writers) writer.end();

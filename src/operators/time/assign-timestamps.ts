@@ -1,0 +1,136 @@
+import { checkFunction, checkInteger, checkOptions } from '../../core/checks.js';
+import { show } from '../../core/errors.js';
+import { Signal, Time } from '../../core/flow.js';
+import { refusePromise } from '../../core/promises.js';
+import { specialise } from '../../core/specialise.js';
+import type { Host, Operator, OperatorDefinition } from '../operator.js';
+import { IdleWatch } from './idle-watch.js';
+import { Pacer } from './pacer.js';
+
+export interface TimestampOptions {
+  /**
+   * How far a record may lie behind an earlier one. The watermark then follows every record.
+   * Without it, windows close at the end of the input, which must be bounded.
+   */
+  readonly outOfOrdernessMs?: number;
+  /** After this long without a record, a subtask no longer holds time back. */
+  readonly idleMs?: number;
+}
+
+type TimeOf = (record: unknown) => unknown;
+
+/** Fields, because a float in a closure's variable is boxed. */
+interface Progress {
+  watermark: number;
+  /** Until `onMark`, which is called now and then, and for the first record after a silence. */
+  recordsLeft: number;
+}
+
+function stampKernel(
+  { flow: { time }, out, fail }: Host,
+  timeOf: TimeOf,
+  lagMs: number,
+  progress: Progress,
+  onMark: () => void,
+  refuse: typeof badTimestamp,
+): Operator['push'] {
+  const { push } = out;
+  return (record) => {
+    try {
+      const timestamp = timeOf(record) as number;
+      if (!Number.isFinite(timestamp)) refuse(timestamp, record);
+      if (--progress.recordsLeft < 0) onMark();
+      // Another branch may be given the same record, with the time that it came with.
+      const outerTimestamp = time[Time.Timestamp];
+      const outerStamp = time[Time.Stamp];
+      time[Time.Timestamp] = timestamp;
+      time[Time.Stamp] = progress.watermark;
+      push(record);
+      if (timestamp - lagMs > progress.watermark) {
+        progress.watermark = timestamp - lagMs;
+        out.signal(Signal.Watermark, progress.watermark);
+      }
+      time[Time.Timestamp] = outerTimestamp;
+      time[Time.Stamp] = outerStamp;
+    } catch (error) {
+      throw fail(error);
+    }
+  };
+}
+
+function badTimestamp(timestamp: unknown, record: unknown): never {
+  refusePromise(timestamp, 'The function given to assignTimestamps');
+  throw new TypeError(
+    `A timestamp must be a finite number of milliseconds, but is ${show(timestamp)} for the record ${show(record)}. ` +
+      'Convert it with Number(), Date.parse() or getTime(), or filter such records out first.',
+  );
+}
+
+function createStamper(host: Host, timeOf: TimeOf, options: TimestampOptions): Operator {
+  const { out, context } = host;
+  const { outOfOrdernessMs = Infinity, idleMs } = options;
+  const progress: Progress = { watermark: -Infinity, recordsLeft: 0 };
+  const pacer = new Pacer(host);
+  const idle = idleMs === undefined ? undefined : new IdleWatch(host, idleMs);
+  let leftAtCheck = 0;
+
+  function onMark(): void {
+    progress.recordsLeft = Pacer.RECORDS_PER_MARK;
+    idle?.noteRecord();
+    pacer.mark(progress.watermark);
+  }
+
+  context.keep('watermark', {
+    kind: 'subtask',
+    save: () => progress.watermark,
+    restore(saved) {
+      // At another parallelism the records are shared out anew, and only the least makes none late.
+      const own = saved.length === context.parallelism ? [saved[context.subtaskIndex]] : saved;
+      const watermarks = own.filter((watermark) => typeof watermark === 'number');
+      if (watermarks.length > 0) progress.watermark = Math.min(...watermarks);
+    },
+  });
+
+  return {
+    push: specialise(stampKernel)(
+      host,
+      timeOf,
+      outOfOrdernessMs + 1,
+      progress,
+      onMark,
+      badTimestamp,
+    ),
+    signal(kind, value) {
+      if (kind !== Signal.Watermark && kind !== Signal.Idle) out.signal(kind, value);
+    },
+    open() {
+      idle?.start();
+      if (progress.watermark > -Infinity) out.signal(Signal.Watermark, progress.watermark);
+    },
+    flush: () => host.pace?.publish(idle?.isIdle ? Infinity : progress.watermark),
+    resume() {
+      if (progress.recordsLeft !== leftAtCheck || pacer.isHolding) idle?.noteRecord();
+      if (idle?.check()) progress.recordsLeft = 0;
+      leftAtCheck = progress.recordsLeft;
+    },
+    takesInput: () => pacer.mayGoOn(),
+    close() {
+      idle?.stop();
+      pacer.stop();
+    },
+  };
+}
+
+export function timestampOperator(timeOf: TimeOf, options: TimestampOptions): OperatorDefinition {
+  checkFunction("assignTimestamps's first argument", timeOf);
+  checkOptions('assignTimestamps', options, ['outOfOrdernessMs', 'idleMs']);
+  const { outOfOrdernessMs, idleMs } = options;
+  if (outOfOrdernessMs !== undefined) checkInteger('outOfOrdernessMs', outOfOrdernessMs, 0);
+  if (idleMs !== undefined) checkInteger('idleMs', idleMs, 1, 2 ** 31 - 1);
+  return {
+    name: 'Timestamps/Watermarks',
+    followsInput: true,
+    stamps: outOfOrdernessMs === undefined ? 'until-end' : 'with-watermarks',
+    create: (host) => createStamper(host, timeOf, options),
+  };
+}
