@@ -1,6 +1,7 @@
 // Loading KeyedStream is what gives DataStream its keyBy.
 import './api/keyed-stream.js';
 
+export type { ConnectedFunction, ConnectedStreams } from './api/connected-streams.js';
 export type { DataStream, OperatorFunction } from './api/data-stream.js';
 export type { Environment } from './api/environment.js';
 export { isMain } from './api/is-main.js';
@@ -24,16 +25,25 @@ export type { RunOptions } from './engine/options.js';
 export type { JobStream } from './engine/record-stream.js';
 export type { ExecutionPlan, ExecutionPlanNode } from './graph/describe.js';
 export type {
+  ConnectedContext,
   Context,
   Counter,
   KeyedContext,
   KeyedProcessContext,
   ProcessContext,
+  TimerContext,
 } from './operators/context.js';
 export type { AsyncContext } from './operators/async-attempt.js';
 export type { MapAsyncOptions } from './operators/map-async.js';
 export type { TimestampOptions } from './operators/time/assign-timestamps.js';
 export type { Late } from './operators/time/late.js';
+export type {
+  ListState,
+  MapState,
+  StateOptions,
+  Timers,
+  ValueState,
+} from './operators/state/types.js';
 export type { Aggregate } from './operators/windows/aggregators.js';
 export { untilEnd, type Window } from './operators/windows/window.js';
 export { subtaskForKey } from './partitioning/key-groups.js';

@@ -33,6 +33,7 @@ import { rebalance } from '../partitioning/rebalance.js';
 import { rescale } from '../partitioning/rescale.js';
 import { shuffle } from '../partitioning/shuffle.js';
 import type { Strategy } from '../partitioning/strategy.js';
+import { ConnectedStreams } from './connected-streams.js';
 import type { KeyedStream } from './keyed-stream.js';
 import { DataSink, OperatorSettings } from './operator-settings.js';
 
@@ -121,6 +122,14 @@ export class DataStream<T, Ctx extends Context = Context> extends OperatorSettin
       this.graph,
       streams.flatMap((stream) => stream.inputsIn(this.graph)),
     );
+  }
+
+  /** Pairs this stream with another for one function. Either may be keyed or broadcast. */
+  connect<Other, OtherCtx extends Context>(
+    other: DataStream<Other, OtherCtx>,
+  ): ConnectedStreams<T, Other, Ctx, OtherCtx> {
+    checkStream('connect', other);
+    return new ConnectedStreams(this, other);
   }
 
   /** This stream to its end, then the other. Has one subtask. */
@@ -229,6 +238,11 @@ export class DataStream<T, Ctx extends Context = Context> extends OperatorSettin
   inputsWith(right: DataStream<unknown>): Input[] {
     const rights = right.inputsIn(this.graph).map((input) => ({ ...input, side: Side.Right }));
     return [...this.#inputs, ...rights];
+  }
+
+  /** @internal The key function of a keyed stream. */
+  get keyOf(): KeyOf | undefined {
+    return undefined;
   }
 
   /** @internal The same edges, for operators that `adapt` must leave alone. */

@@ -69,6 +69,11 @@ export class KeyedStream<T, K extends Key = Key> extends DataStream<T, KeyedCont
   }
 
   /** @internal */
+  override get keyOf(): KeyOf {
+    return this.#keyOf;
+  }
+
+  /** @internal */
   protected override adapt(definition: OperatorDefinition): OperatorDefinition {
     return keyed(definition, this.#keyOf);
   }

@@ -50,6 +50,7 @@ export function functionSink(userFunction: unknown): OperatorDefinition {
   const fn = new CheckedFunction('addSink', userFunction, 'write');
   return {
     name: 'Function',
+    ...fn.traits,
     waits: fn.isAsync,
     create: (host) => ({
       ...fn.lifecycle(host),

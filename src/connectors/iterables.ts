@@ -133,6 +133,9 @@ export function functionSource(
     subtasks: 'one-by-default',
     bounded: options.bounded,
     keepsOutput: true,
-    create: (host) => new IteratorSource(host, () => produce(host.context)),
+    create(host) {
+      host.context.keepUserState();
+      return new IteratorSource(host, () => produce(host.context));
+    },
   };
 }

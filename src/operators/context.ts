@@ -4,6 +4,18 @@ import { checkTag, type OutputTag } from '../core/output-tag.js';
 import { refusePromise } from '../core/promises.js';
 import { specialise } from '../core/specialise.js';
 import type { SavedState } from './saved-state.js';
+import type { BroadcastStates } from './state/broadcast-states.js';
+import { KeySlots, noCurrentKey } from './state/key-slots.js';
+import { KeyedStates } from './state/keyed-states.js';
+import { SubtaskStates } from './state/subtask-states.js';
+import type {
+  ListState,
+  MapState,
+  StateOptions,
+  TimeDomain,
+  Timers,
+  ValueState,
+} from './state/types.js';
 
 export interface Counter {
   /** Adds `amount`, or 1. The job's result has the sum over all subtasks. */
@@ -18,6 +30,8 @@ export interface Context {
   /** Aborted when the job is cancelled or fails. */
   readonly signal: AbortSignal;
   counter(name: string): Counter;
+  /** A value of this subtask that checkpoints save, such as a source's offset. */
+  subtaskState<T>(name: string): ValueState<T>;
 }
 
 export interface ProcessContext<Out> extends Context {
@@ -33,6 +47,24 @@ export interface ProcessContext<Out> extends Context {
 export interface KeyedContext<K extends Key = Key> extends Context {
   /** The key of the current record. */
   readonly key: K;
+  /** Like the other states, it always acts on the current key, so `open` may ask for it once. */
+  valueState<T>(name: string, options?: StateOptions): ValueState<T>;
+  listState<T>(name: string, options?: StateOptions): ListState<T>;
+  mapState<MapKey extends Key, V>(name: string, options?: StateOptions): MapState<MapKey, V>;
+  /** They call `onTimer` when the watermark reaches their time. */
+  readonly eventTimers: Timers;
+  /** They call `onTimer` when `Date.now()` reaches their time. */
+  readonly clockTimers: Timers;
+}
+
+export interface TimerContext<Out> extends ProcessContext<Out> {
+  /** Which kind of timer is firing. */
+  readonly timeDomain: TimeDomain;
+}
+
+export interface ConnectedContext<Out> extends ProcessContext<Out> {
+  /** A map that is the same in every subtask. Only the broadcast side's method may change it. */
+  broadcastState<K extends Key, V>(name: string): MapState<K, V>;
 }
 
 export type KeyedProcessContext<K extends Key, Out> = KeyedContext<K> & ProcessContext<Out>;
@@ -63,6 +95,15 @@ function emitter(push: Push, flow: Flow, checkObject: typeof refusePromise): Pus
   };
 }
 
+function refuseTimer(): never {
+  throw new Error(
+    'A timer needs keyBy() directly before this operator, and a function object with an ' +
+      'onTimer(timestamp, ctx) method to call. Window functions cannot set timers.',
+  );
+}
+
+const NO_TIMERS: Timers = { register: refuseTimer, delete: refuseTimer };
+
 /** The one object behind every kind of context. An operator's functions all get the same one. */
 export class OperatorContext implements ProcessContext<unknown> {
   readonly subtaskIndex: number;
@@ -71,14 +112,24 @@ export class OperatorContext implements ProcessContext<unknown> {
   readonly counter: (name: string) => Counter;
   readonly emit: Push;
   readonly emitTo: (tag: OutputTag, value: unknown) => void;
-  /** Set by keyed operators before they call the user's code. */
-  currentKey: Key | undefined = undefined;
+  readonly slots = new KeySlots();
+  readonly keyedStates = new KeyedStates(this.slots);
+  /** Set by an operator that has a broadcast side. */
+  broadcastStates: BroadcastStates | undefined = undefined;
+  /** The user's function has asked for subtask state, and so may keep a record that it passes on. */
+  keepsRecords = false;
+  /** The user's method. A keyed operator that finds it here provides the timers. */
+  onTimer: ((timestamp: number, ctx: OperatorContext) => unknown) | undefined = undefined;
+  eventTimers = NO_TIMERS;
+  clockTimers = NO_TIMERS;
+  timeDomain: TimeDomain | undefined = undefined;
   /** Set by windows before they call the user's code. */
   currentWindow: WindowBounds | undefined = undefined;
   watermark = -Infinity;
   /** What a checkpoint saves of this step, by name. */
   readonly savedParts = new Map<string, SavedState>();
   readonly #time: Float64Array;
+  readonly #subtaskStates: SubtaskStates;
 
   constructor(setup: ContextSetup) {
     this.#time = setup.flow.time;
@@ -92,6 +143,44 @@ export class OperatorContext implements ProcessContext<unknown> {
       sides.set(name, specialise(emitter)(push, setup.flow, refusePromise));
     }
     this.emitTo = (tag, value) => sides.get(checkTag('ctx.emitTo', tag).tagName)?.(value);
+    this.#subtaskStates = new SubtaskStates(setup.subtaskIndex, setup.parallelism);
+  }
+
+  // Fields, not methods, so that a function may destructure its context.
+  readonly valueState = (name: string, options?: StateOptions): unknown =>
+    this.keyedStates.column('valueState', name, options);
+
+  readonly listState = (name: string, options?: StateOptions): unknown =>
+    this.keyedStates.column('listState', name, options);
+
+  readonly mapState = (name: string, options?: StateOptions): unknown =>
+    this.keyedStates.column('mapState', name, options);
+
+  readonly subtaskState = <T>(name: string): ValueState<T> => {
+    this.keepsRecords = true;
+    return this.#subtaskStates.value(name) as ValueState<T>;
+  };
+
+  readonly broadcastState = (name: string): MapState<Key, unknown> => {
+    if (this.broadcastStates !== undefined) return this.broadcastStates.map(name);
+    throw new Error(
+      'ctx.broadcastState needs a broadcast side, as in main.connect(rules.broadcast()).process(...).',
+    );
+  };
+
+  /** Call it while a step that runs a user's function is created. */
+  keepUserState(): void {
+    this.keep('keyed state', this.keyedStates);
+    this.keep('subtask state', this.#subtaskStates);
+  }
+
+  get currentKey(): Key | undefined {
+    return this.slots.key;
+  }
+
+  /** Set by keyed operators before they call the user's code. */
+  set currentKey(key: Key | undefined) {
+    this.slots.select(key);
   }
 
   get timestamp(): number | undefined {
@@ -112,10 +201,8 @@ export class OperatorContext implements ProcessContext<unknown> {
   }
 
   get key(): Key {
-    if (this.currentKey !== undefined) return this.currentKey;
-    throw new Error(
-      'There is no current key. Keys and keyed state need keyBy() directly before this operator, ' +
-        'and exist only while it handles a record, a window or a timer.',
-    );
+    const { key } = this.slots;
+    if (key === undefined) throw noCurrentKey();
+    return key;
   }
 }

@@ -98,6 +98,7 @@ export function flatMapOperator(userFunction: unknown): OperatorDefinition {
   const fn = new CheckedFunction('flatMap', userFunction);
   return {
     name: 'Flat Map',
+    ...fn.traits,
     // Its results may share parts, or be one object twice.
     keepsOutput: true,
     create(host) {

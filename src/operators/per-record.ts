@@ -7,14 +7,17 @@ import { CheckedFunction } from './user-function.js';
 type Kernel = (host: Host, fn: CheckedFunction, isPromise: typeof isThenable) => Push;
 
 const mapKernel: Kernel = (
-  { context, out: { push }, fail },
+  { context, out: { push }, fail, copy },
   { call, refusePromise },
   isPromise,
 ) => {
   return (value) => {
     try {
-      const result = call(value, context);
-      if (typeof result === 'object' && isPromise(result)) refusePromise(result);
+      let result = call(value, context);
+      if (typeof result === 'object') {
+        if (isPromise(result)) refusePromise(result);
+        if (context.keepsRecords) result = copy(result);
+      }
       push(result);
     } catch (error) {
       throw fail(error);
@@ -23,13 +26,13 @@ const mapKernel: Kernel = (
 };
 
 const filterKernel: Kernel = (host, { call, refusePromise }, isPromise) => {
-  const { context, fail } = host;
+  const { context, fail, copy } = host;
   const { push } = host.out;
   return (value) => {
     try {
       const keep = call(value, context);
       if (typeof keep === 'object' && isPromise(keep)) refusePromise(keep);
-      if (keep) push(value);
+      if (keep) push(typeof value === 'object' && context.keepsRecords ? copy(value) : value);
     } catch (error) {
       throw fail(error);
     }
@@ -47,9 +50,15 @@ const processKernel: Kernel = ({ context, fail }, { call, refusePromise }, isPro
   };
 };
 
+/** Calls a function that emits through its context. */
+export function processPush(host: Host, fn: CheckedFunction): Push {
+  return specialise(processKernel)(host, fn, specialise(isThenable));
+}
+
 function define(name: string, fn: CheckedFunction, kernel: Kernel): OperatorDefinition {
   return {
     name,
+    ...fn.traits,
     create: (host) => ({
       ...fn.lifecycle(host),
       push: specialise(kernel)(host, fn, specialise(isThenable)),

@@ -32,9 +32,19 @@ export function rollingOperator(name: string, keyOf: KeyOf, reducer: Reducer): O
   return {
     name,
     keepsOutput: true,
-    create: (host) => ({
-      ...reducer.lifecycle?.(host),
-      push: specialise(rollingKernel)(host, keyOf, reducer, new KeyTable()),
-    }),
+    create(host) {
+      const table = new KeyTable<unknown>();
+      host.context.keep('totals', {
+        kind: 'keyed',
+        save: (add) =>
+          table.keys.forEach((key, slot) => key === undefined || add(key, table.values[slot])),
+        restore: (key, total) => void table.add(key, total),
+        size: () => table.size,
+      });
+      return {
+        ...reducer.lifecycle?.(host),
+        push: specialise(rollingKernel)(host, keyOf, reducer, table),
+      };
+    },
   };
 }

@@ -1,13 +1,15 @@
 import { types } from 'node:util';
 import { PlanError, show } from '../core/errors.js';
 import { promiseError } from '../core/promises.js';
-import type { Context, OperatorContext, ProcessContext } from './context.js';
-import type { Host, Step } from './operator.js';
+import type { Context, OperatorContext, ProcessContext, TimerContext } from './context.js';
+import type { Host, OperatorDefinition, Step } from './operator.js';
 
 /** What a rich function may have beside its main method. */
 export interface Lifecycle<Out = never, Ctx = Context> {
   /** Before the first record. May be async. */
   open?(ctx: Ctx): unknown;
+  /** On a keyed stream, when one of the key's timers is due. May emit. */
+  onTimer?(timestamp: number, ctx: Ctx & TimerContext<Out>): unknown;
   /** After the last record. May emit. */
   end?(ctx: Ctx & ProcessContext<Out>): unknown;
   /** Last of all, also after a failure. May be async. */
@@ -45,15 +47,25 @@ export class CheckedFunction {
     this.#rich = rich ?? {};
   }
 
+  /** What the function adds to its operator's definition. */
+  get traits(): Pick<OperatorDefinition, 'time' | 'bursts'> {
+    return this.#rich.onTimer ? { time: 'uses', bursts: true } : {};
+  }
+
   lifecycle({ context }: Host): Step {
     const rich = this.#rich;
+    context.keepUserState();
+    context.onTimer = rich.onTimer?.bind(rich) as OperatorContext['onTimer'];
     return {
       open: () => rich.open?.(context),
       end() {
         context.currentKey = undefined;
         return rich.end?.(context);
       },
-      close: () => rich.close?.(),
+      close() {
+        context.keyedStates.close();
+        return rich.close?.();
+      },
     };
   }
 }

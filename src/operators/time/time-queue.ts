@@ -13,6 +13,11 @@ export class TimeQueue<Item> {
     return this.#times.length > 0 ? this.#times[0] : Infinity;
   }
 
+  /** The queue must not be empty. */
+  get firstItem(): Item {
+    return this.#items[0];
+  }
+
   hasDue(time: number): boolean {
     return this.#times.length > 0 && this.#times[0] <= time;
   }

@@ -1,0 +1,67 @@
+import { PlanError, show } from '../core/errors.js';
+import type { Push } from '../core/flow.js';
+import { specialise } from '../core/specialise.js';
+import { type KeyOf, withKey } from './keyed.js';
+import { type Host, type OperatorDefinition, Side } from './operator.js';
+import { processPush } from './per-record.js';
+import { BroadcastStates } from './state/broadcast-states.js';
+import { withTimers } from './state/timers.js';
+import { CheckedFunction } from './user-function.js';
+
+const METHODS = ['processLeft', 'processRight'] as const;
+
+export interface Connection {
+  /** By side; `undefined` for one that is not keyed. */
+  readonly keyOfs: readonly (KeyOf | undefined)[];
+  readonly broadcastSide: Side | undefined;
+}
+
+function keylessKernel({ context: { slots } }: Host, push: Push): Push {
+  return (value) => {
+    slots.select(undefined);
+    push(value);
+  };
+}
+
+// An error fails the job, so nothing needs to be undone after one.
+function writingKernel(states: BroadcastStates, push: Push): Push {
+  return (value) => {
+    states.writable = true;
+    push(value);
+    states.writable = false;
+  };
+}
+
+/** Gives each of two inputs to its own method of one rich function. */
+export function connectedOperator(fn: unknown, connection: Connection): OperatorDefinition {
+  const { keyOfs, broadcastSide } = connection;
+  if (METHODS.some((name) => typeof (fn as Record<string, unknown>)?.[name] !== 'function')) {
+    throw new PlanError(
+      `After connect, process takes an object with processLeft() and processRight() methods, but got ${show(fn)}.`,
+    );
+  }
+  const functions = METHODS.map((method) => new CheckedFunction(method, fn));
+  const isKeyed = keyOfs.some((keyOf) => keyOf !== undefined);
+  return {
+    name: broadcastSide === undefined ? 'Co-Process' : 'Co-Process-Broadcast',
+    ...functions[Side.Left].traits,
+    keepsOutput: true,
+    bursts: true,
+    create(host) {
+      const { context } = host;
+      const [push, pushRight] = functions.map((method, side) => {
+        let call = processPush(host, method);
+        if (side === broadcastSide) {
+          const states = new BroadcastStates(METHODS[side], context.subtaskIndex);
+          context.keep('broadcast state', (context.broadcastStates = states));
+          call = specialise(writingKernel)(states, call);
+        }
+        const keyOf = keyOfs[side];
+        if (keyOf !== undefined) return withKey(host, keyOf, call);
+        return isKeyed ? specialise(keylessKernel)(host, call) : call;
+      });
+      const operator = { ...functions[Side.Left].lifecycle(host), push, pushRight };
+      return isKeyed ? withTimers(host, operator) : operator;
+    },
+  };
+}

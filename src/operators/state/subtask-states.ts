@@ -1,0 +1,63 @@
+import { show } from '../../core/errors.js';
+import type { SubtaskPart } from '../saved-state.js';
+import type { ValueState } from './types.js';
+import { checkStateName, stored } from './values.js';
+
+type Saved = [name: string, value: unknown][];
+
+class SubtaskValue implements ValueState<unknown> {
+  #value: unknown = undefined;
+
+  get(): unknown {
+    return this.#value;
+  }
+
+  set(value: unknown): void {
+    this.#value = stored(value);
+  }
+
+  clear(): void {
+    this.#value = undefined;
+  }
+}
+
+/** The values that belong to one subtask of a step, by name. */
+export class SubtaskStates implements SubtaskPart {
+  readonly kind = 'subtask';
+  readonly #subtaskIndex: number;
+  readonly #parallelism: number;
+  readonly #values = new Map<string, SubtaskValue>();
+
+  constructor(subtaskIndex: number, parallelism: number) {
+    this.#subtaskIndex = subtaskIndex;
+    this.#parallelism = parallelism;
+  }
+
+  value(name: string): ValueState<unknown> {
+    let value = this.#values.get(name);
+    if (value === undefined) {
+      checkStateName('subtaskState', name);
+      this.#values.set(name, (value = new SubtaskValue()));
+    }
+    return value;
+  }
+
+  save(): Saved | undefined {
+    const saved: Saved = [...this.#values].map(([name, value]) => [name, value.get()]);
+    const filled = saved.filter(([, value]) => value !== undefined);
+    return filled.length === 0 ? undefined : filled;
+  }
+
+  restore(all: readonly unknown[]): void {
+    const saved = all as readonly (Saved | undefined)[];
+    const some = saved.find((values) => values !== undefined);
+    if (some !== undefined && saved.length !== this.#parallelism) {
+      throw new Error(
+        `The checkpoint holds the subtaskState ${show(some[0][0])} of ${saved.length} subtasks, ` +
+          `which cannot be shared out among ${this.#parallelism}. ` +
+          `Call setParallelism(${saved.length}) on this step.`,
+      );
+    }
+    for (const [name, value] of saved[this.#subtaskIndex] ?? []) this.value(name).set(value);
+  }
+}
