@@ -34,6 +34,7 @@ export type {
   TimerContext,
 } from './operators/context.js';
 export type { AsyncContext } from './operators/async-attempt.js';
+export type { Interval } from './operators/joins/interval-join.js';
 export type { MapAsyncOptions } from './operators/map-async.js';
 export type { TimestampOptions } from './operators/time/assign-timestamps.js';
 export type { Late } from './operators/time/late.js';

@@ -2,10 +2,12 @@ import { PlanError, show } from '../core/errors.js';
 import type { Key } from '../core/key.js';
 import type { Graph, Input } from '../graph/graph.js';
 import type { KeyedContext } from '../operators/context.js';
+import { type Interval, intervalJoinOperator } from '../operators/joins/interval-join.js';
 import { keyed, type KeyOf } from '../operators/keyed.js';
 import type { OperatorDefinition } from '../operators/operator.js';
 import { extremeReducer, fieldReducer, type Reducer, userReducer } from '../operators/reducers.js';
 import { rollingOperator } from '../operators/rolling.js';
+import type { Late } from '../operators/time/late.js';
 import type { UserFunction } from '../operators/user-function.js';
 import type { Window } from '../operators/windows/window.js';
 import { keyBy } from '../partitioning/key-by.js';
@@ -76,6 +78,20 @@ export class KeyedStream<T, K extends Key = Key> extends DataStream<T, KeyedCont
   /** @internal */
   protected override adapt(definition: OperatorDefinition): OperatorDefinition {
     return keyed(definition, this.#keyOf);
+  }
+
+  /** Joins each record with those of `other` that have its key and are near it in event time. */
+  intervalJoin<Right, Out>(
+    other: KeyedStream<Right, K>,
+    interval: Interval,
+    fn: UserFunction<'join', (left: T, right: Right, ctx: KeyedContext<K>) => Out, NoInfer<Out>>,
+    options: { late?: Late<T | Right> } = {},
+  ): DataStream<Out> {
+    if (!(other instanceof KeyedStream)) {
+      throw new PlanError('intervalJoin takes a keyed stream. Call keyBy() on both sides.');
+    }
+    const join = intervalJoinOperator([this.#keyOf, other.#keyOf], interval, fn, options);
+    return this.plain.transform(join, this.inputsWith(other as DataStream<unknown>));
   }
 
   /** @internal */

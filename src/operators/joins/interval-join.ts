@@ -1,0 +1,144 @@
+import { checkFlag, checkInteger, checkOptions } from '../../core/checks.js';
+import { PlanError } from '../../core/errors.js';
+import { Attention, type Push, Time } from '../../core/flow.js';
+import { isThenable } from '../../core/promises.js';
+import { specialise } from '../../core/specialise.js';
+import type { KeyOf } from '../keyed.js';
+import { type Host, type OperatorDefinition, Side } from '../operator.js';
+import { type Late, type LatePolicy, latePolicy } from '../time/late.js';
+import { CheckedFunction } from '../user-function.js';
+import { IntervalBuffers } from './interval-buffers.js';
+
+/** Two records join if the right one's timestamp minus the left one's is within these bounds. */
+export interface Interval {
+  lowerMs: number;
+  upperMs: number;
+  lowerExclusive?: boolean;
+  upperExclusive?: boolean;
+}
+
+/** One input, and how far from a record's time its partners' may be, both ends included. */
+interface JoinInput {
+  readonly side: Side;
+  readonly keyOf: KeyOf;
+  readonly least: number;
+  readonly most: number;
+}
+
+interface Shared {
+  readonly fn: CheckedFunction;
+  readonly late: LatePolicy;
+  readonly buffers: IntervalBuffers;
+  readonly isThenable: typeof isThenable;
+}
+
+// A keyed operator heads its chain, so each record is fresh from a ring and can be kept as it is.
+function inputKernel(host: Host, { side, keyOf, least, most }: JoinInput, use: Shared): Push {
+  const { context, flow, copy } = host;
+  const { attention, time } = flow;
+  const { push } = host.out;
+  const { fn, late, buffers } = use;
+  const { trees } = buffers;
+  const { times, stamps, records } = trees;
+  const join = fn.call as (left: unknown, right: unknown, ctx: unknown) => unknown;
+  const otherSide = side === Side.Left ? Side.Right : Side.Left;
+  // Operators further down the chain may overwrite `time`.
+  const ownTime = new Float64Array(Time.Slots);
+  let own: unknown;
+
+  function pair(node: number): void {
+    const timestamp = Math.max(ownTime[Time.Timestamp], times[node]);
+    time[Time.Timestamp] = timestamp;
+    // Only a stamp equal to the timestamp can make the result late, whichever record came first.
+    time[Time.Stamp] = stamps[node] === timestamp ? timestamp : ownTime[Time.Stamp];
+    // Both records may join again, so the function gets copies.
+    const result =
+      side === Side.Left
+        ? join(copy(own), copy(records[node]), context)
+        : join(copy(records[node]), copy(own), context);
+    if (typeof result === 'object' && use.isThenable(result)) fn.refusePromise(result);
+    push(result);
+    if (attention[Attention.Breathe] !== 0) flow.breathe();
+  }
+
+  return (record) => {
+    try {
+      const timestamp = (ownTime[Time.Timestamp] = time[Time.Timestamp]);
+      const stamp = (ownTime[Time.Stamp] = time[Time.Stamp]);
+      const watermark = Math.max(stamp, context.watermark);
+      // As in Flink, a record at the watermark itself is still in time.
+      if (timestamp < watermark) return late.handle(host, record, watermark);
+      const slot = buffers.slotOf((context.currentKey = keyOf(record)));
+      buffers.add(slot, side, timestamp, stamp, record);
+      own = record;
+      trees.each(buffers.rootOf(slot, otherSide), timestamp, least, most, pair);
+    } catch (error) {
+      throw host.fail(error);
+    }
+  };
+}
+
+/** The least double above a whole number, so that a bound also excludes right among fractions. */
+function justAbove(bound: number): number {
+  if (bound === 0) return Number.MIN_VALUE;
+  const number = Float64Array.of(bound);
+  new BigInt64Array(number.buffer)[0] += bound > 0 ? 1n : -1n;
+  return number[0];
+}
+
+function includedBounds(interval: Interval): [least: number, most: number] {
+  const names = ['lowerMs', 'upperMs', 'lowerExclusive', 'upperExclusive'];
+  checkOptions("intervalJoin's second argument", interval, names);
+  const lower = checkInteger("intervalJoin's lowerMs", interval.lowerMs);
+  const upper = checkInteger("intervalJoin's upperMs", interval.upperMs);
+  if (lower > upper) {
+    throw new PlanError(
+      `intervalJoin's lowerMs, ${lower}, is above its upperMs, ${upper}, so nothing could join. ` +
+        "Both bound the right record's timestamp minus the left one's.",
+    );
+  }
+  return [
+    checkFlag("intervalJoin's lowerExclusive", interval.lowerExclusive) ? justAbove(lower) : lower,
+    checkFlag("intervalJoin's upperExclusive", interval.upperExclusive)
+      ? -justAbove(-upper)
+      : upper,
+  ];
+}
+
+/** Emits a result for each pair as soon as its second record comes, with the later timestamp. */
+export function intervalJoinOperator(
+  [leftKeyOf, rightKeyOf]: readonly [KeyOf, KeyOf],
+  interval: Interval,
+  userFunction: unknown,
+  options: { late?: Late },
+): OperatorDefinition {
+  const [least, most] = includedBounds(interval);
+  const fn = new CheckedFunction('intervalJoin', userFunction, 'join');
+  checkOptions('intervalJoin', options, ['late']);
+  const late = latePolicy('intervalJoin', options.late);
+  const left: JoinInput = { side: Side.Left, keyOf: leftKeyOf, least, most };
+  const right: JoinInput = { side: Side.Right, keyOf: rightKeyOf, least: -most, most: -least };
+  return {
+    name: 'Interval Join',
+    time: 'needs',
+    tags: late.tags,
+    bursts: true,
+    reorders: true,
+    create(host) {
+      const buffers = new IntervalBuffers();
+      host.context.keep('buffers', buffers);
+      const shared = { fn, late, buffers, isThenable };
+      return {
+        ...fn.lifecycle(host),
+        push: specialise(inputKernel)(host, left, shared),
+        pushRight: specialise(inputKernel)(host, right, shared),
+        onWatermark(watermark) {
+          // At the end everything goes at once, with the operator.
+          if (watermark === Infinity) return;
+          buffers.expire(Side.Left, watermark, left.most);
+          buffers.expire(Side.Right, watermark, right.most);
+        },
+      };
+    },
+  };
+}
