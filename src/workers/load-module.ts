@@ -1,3 +1,4 @@
+import { createRequire } from 'node:module';
 import { registry } from '../core/registry.js';
 
 const NEEDS_COMPILER = /\.([cm]?ts|[jt]sx)$/;
@@ -31,7 +32,8 @@ async function importAnyLanguage(url: string): Promise<Exports> {
     }
   }
   process.setSourceMapsEnabled(true);
-  const { createJiti } = await import('jiti');
+  // import() would first scan all of jiti for its exports, in every thread.
+  const { createJiti } = createRequire(import.meta.url)('jiti') as typeof import('jiti');
   // interopDefault would put a proxy in front of every imported function.
   return createJiti(url, { sourceMaps: true, interopDefault: false, tsconfigPaths: true }).import(
     url,

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -85,7 +84,7 @@ export class Spool {
 
 /** A file with no name cannot be left behind, however the process ends. */
 function openNameless(): number {
-  const path = join(tmpdir(), `millrace-${randomUUID()}`);
+  const path = join(tmpdir(), `millrace-${crypto.randomUUID()}`);
   const descriptor = openSync(path, 'wx+', 0o600);
   unlinkSync(path);
   return descriptor;

@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import { createReadStream, rmSync, type Stats } from 'node:fs';
 import { type FileHandle, mkdir, open, rm, rmdir, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
@@ -20,7 +19,7 @@ function discardAllNow(): void {
 
 /** One sink's hidden files, one for each subtask. They lie in the output's folder, so can be renamed. */
 export class Staging {
-  readonly runId = randomBytes(6).toString('hex');
+  readonly runId = Buffer.from(crypto.getRandomValues(new Uint8Array(6))).toString('hex');
   readonly folder: string;
   readonly #names: readonly string[];
   #firstCreated: string | undefined;
