@@ -1,4 +1,4 @@
-import { Attention, Time } from '../../core/flow.js';
+import { Attention, Signal, Time } from '../../core/flow.js';
 import { refusePromise } from '../../core/promises.js';
 import type { Host, Operator } from '../operator.js';
 import { TimerSet } from './timer-set.js';
@@ -28,6 +28,7 @@ export function withTimers(host: Host, operator: Operator): Operator {
     clearTimeout(alarm);
     alarmTime = clock.firstTime;
     alarm = setTimeout(ring, Math.min(Math.max(alarmTime - Date.now(), 0), LONGEST_WAIT_MS));
+    alarm.unref();
   }
 
   function ring(): void {
@@ -75,8 +76,14 @@ export function withTimers(host: Host, operator: Operator): Operator {
     else setAlarm();
   }
 
+  const passSignal = (kind: Signal, value: number): void =>
+    (operator.signal ? operator : host.out).signal!(kind, value);
+
   return {
     ...operator,
+    signal(kind, value) {
+      if (kind !== Signal.Watermark || putOffStamp === undefined) passSignal(kind, value);
+    },
     onWatermark() {
       // A function that is midway through a record still needs its key.
       if (operator.pending?.()) putOffStamp ??= time[Time.Stamp];
@@ -86,8 +93,11 @@ export function withTimers(host: Host, operator: Operator): Operator {
     resume() {
       operator.resume?.();
       if (operator.pending?.()) return;
-      if (putOffStamp !== undefined) fireEventTimers();
-      if (!ended && clock.size() > 0) fireClockTimers();
+      if (putOffStamp !== undefined) {
+        fireEventTimers();
+        passSignal(Signal.Watermark, context.watermark);
+      }
+      if (!ended && clock.queued > 0) fireClockTimers();
     },
     end() {
       stopClock();
