@@ -42,7 +42,6 @@ function inputKernel(host: Host, { side, keyOf, least, most }: JoinInput, use: S
   const { times, stamps, records } = trees;
   const join = fn.call as (left: unknown, right: unknown, ctx: unknown) => unknown;
   const otherSide = side === Side.Left ? Side.Right : Side.Left;
-  // Operators further down the chain may overwrite `time`.
   const ownTime = new Float64Array(Time.Slots);
   let own: unknown;
 
@@ -72,6 +71,9 @@ function inputKernel(host: Host, { side, keyOf, least, most }: JoinInput, use: S
       buffers.add(slot, side, timestamp, stamp, record);
       own = record;
       trees.each(buffers.rootOf(slot, otherSide), timestamp, least, most, pair);
+      // A channel sends a record's time only if it differs from the last one's.
+      time[Time.Timestamp] = timestamp;
+      time[Time.Stamp] = stamp;
     } catch (error) {
       throw host.fail(error);
     }
