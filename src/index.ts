@@ -8,7 +8,7 @@ export { isMain } from './api/is-main.js';
 export { defineJob, type Job } from './api/job.js';
 export type { KeyedStream } from './api/keyed-stream.js';
 export type { DataSink } from './api/operator-settings.js';
-export type { WindowedStream, WindowResult } from './api/windowed-stream.js';
+export type { WindowContext, WindowedStream, WindowResult } from './api/windowed-stream.js';
 export type { JobInput } from './connectors/caller-input.js';
 export type { BadRecord } from './connectors/reading/bad-records.js';
 export type { CsvRow, ReadCsvOptions } from './connectors/reading/csv-format.js';
@@ -46,5 +46,6 @@ export type {
   ValueState,
 } from './operators/state/types.js';
 export type { Aggregate } from './operators/windows/aggregators.js';
-export { untilEnd, type Window } from './operators/windows/window.js';
+export { session, sliding, tumbling, untilEnd, type Window } from './operators/windows/window.js';
+export type { WindowOptions } from './operators/windows/windowing.js';
 export { subtaskForKey } from './partitioning/key-groups.js';

@@ -23,6 +23,8 @@ import { filterOperator, mapOperator, processOperator } from '../operators/per-r
 import { concatOperator, inOrderOperator, takeOperator } from '../operators/sequencing.js';
 import { timestampOperator, type TimestampOptions } from '../operators/time/assign-timestamps.js';
 import type { UserFunction } from '../operators/user-function.js';
+import type { Window } from '../operators/windows/window.js';
+import { windowingOf, type WindowOptions } from '../operators/windows/windowing.js';
 import { balance } from '../partitioning/balance.js';
 import { broadcast } from '../partitioning/broadcast.js';
 import { custom } from '../partitioning/custom.js';
@@ -36,6 +38,7 @@ import type { Strategy } from '../partitioning/strategy.js';
 import { ConnectedStreams } from './connected-streams.js';
 import type { KeyedStream } from './keyed-stream.js';
 import { DataSink, OperatorSettings } from './operator-settings.js';
+import { type BoundsOf, WindowedStream } from './windowed-stream.js';
 
 /** An operator's function, plain or rich. */
 export type OperatorFunction<Name extends string, In, Returns, Out, Ctx> = UserFunction<
@@ -156,6 +159,15 @@ export class DataStream<T, Ctx extends Context = Context> extends OperatorSettin
   keyBy<K extends Key>(keyOf: (value: T) => K): KeyedStream<T, K> {
     checkFunction("keyBy's argument", keyOf);
     return DataStream.keyed(this.graph, this.#inputs, keyOf as KeyOf) as KeyedStream<T, K>;
+  }
+
+  /** Windows over the whole stream, on one subtask. The operators that follow default to one too. */
+  windowAll<W extends Window>(
+    window: W,
+    options: WindowOptions<T> = {},
+  ): WindowedStream<T, never, BoundsOf<W>> {
+    const windowing = { ...windowingOf('windowAll', window, options), keyless: true };
+    return new WindowedStream(this.plain.global(), () => 0, windowing);
   }
 
   /** Sends each record to a random subtask. */

@@ -1,4 +1,4 @@
-import { PlanError, show } from '../core/errors.js';
+import { PlanError } from '../core/errors.js';
 import type { Key } from '../core/key.js';
 import type { Graph, Input } from '../graph/graph.js';
 import type { KeyedContext } from '../operators/context.js';
@@ -9,10 +9,23 @@ import { extremeReducer, fieldReducer, type Reducer, userReducer } from '../oper
 import { rollingOperator } from '../operators/rolling.js';
 import type { Late } from '../operators/time/late.js';
 import type { UserFunction } from '../operators/user-function.js';
+import { type JoinKind, joinOperator } from '../operators/windows/joins.js';
 import type { Window } from '../operators/windows/window.js';
+import {
+  countWindowing,
+  type LateOption,
+  windowingOf,
+  type WindowOptions,
+} from '../operators/windows/windowing.js';
 import { keyBy } from '../partitioning/key-by.js';
-import { DataStream } from './data-stream.js';
-import { type NumericField, type Selector, WindowedStream } from './windowed-stream.js';
+import { checkStream, DataStream } from './data-stream.js';
+import {
+  type BoundsOf,
+  type NumericField,
+  type Selector,
+  type WindowContext,
+  WindowedStream,
+} from './windowed-stream.js';
 
 /** A stream whose records with equal keys all reach one subtask. */
 export class KeyedStream<T, K extends Key = Key> extends DataStream<T, KeyedContext<K>> {
@@ -63,11 +76,44 @@ export class KeyedStream<T, K extends Key = Key> extends DataStream<T, KeyedCont
   }
 
   /** Groups each key's records, to give one result for each key and window. */
-  window(window: Window): WindowedStream<T, K> {
-    if (window?.kind !== 'untilEnd') {
-      throw new PlanError(`window takes a window such as untilEnd(), but got ${show(window)}.`);
-    }
-    return new WindowedStream(this.plain, this.#keyOf);
+  window<W extends Window>(
+    window: W,
+    options: WindowOptions<T> = {},
+  ): WindowedStream<T, K, BoundsOf<W>> {
+    return new WindowedStream(this.plain, this.#keyOf, windowingOf('window', window, options));
+  }
+
+  /** After every `slide` records of a key, a window of its last `size`. Leftovers give no result. */
+  countWindow(size: number, slide?: number): WindowedStream<T, K> {
+    return new WindowedStream(this.plain, this.#keyOf, countWindowing(size, slide));
+  }
+
+  /** One result for each pair of records that share a key and a window. */
+  join<Right, Out, W extends Window>(
+    other: KeyedStream<Right, K>,
+    window: W,
+    fn: UserFunction<
+      'join',
+      (left: T, right: Right, ctx: WindowContext<K, NoInfer<Out>, BoundsOf<W>>) => Out,
+      NoInfer<Out>
+    >,
+    options: LateOption<T | Right> = {},
+  ): DataStream<Out> {
+    return this.#windowWith('join', other, window, fn, options);
+  }
+
+  /** Hands over both streams' records for each key and window. One of the two lists may be empty. */
+  coGroup<Right, Out, W extends Window = Window>(
+    other: KeyedStream<Right, K>,
+    window: W,
+    fn: UserFunction<
+      'coGroup',
+      (lefts: T[], rights: Right[], ctx: WindowContext<K, Out, BoundsOf<W>>) => void,
+      Out
+    >,
+    options: LateOption<T | Right> = {},
+  ): DataStream<Out> {
+    return this.#windowWith('coGroup', other, window, fn, options);
   }
 
   /** @internal */
@@ -99,6 +145,23 @@ export class KeyedStream<T, K extends Key = Key> extends DataStream<T, KeyedCont
     throw new PlanError(
       'The partitioning of a keyed stream cannot be replaced. Remove keyBy(), or put an operator between the two.',
     );
+  }
+
+  #windowWith<Right, Out>(
+    kind: JoinKind,
+    other: KeyedStream<Right, K>,
+    window: Window,
+    fn: unknown,
+    options: LateOption<unknown>,
+  ): DataStream<Out> {
+    if (!(other instanceof KeyedStream)) {
+      throw new PlanError(
+        `${kind} takes a keyed stream first. Call keyBy() on the other stream too.`,
+      );
+    }
+    const windowing = windowingOf(kind, window, options, ['late']);
+    const operator = joinOperator(kind, windowing, [this.#keyOf, other.#keyOf], fn);
+    return this.plain.transform(operator, this.inputsWith(checkStream(kind, other)));
   }
 
   #rolling(reducer: Reducer, name = 'Keyed Aggregation'): DataStream<T> {

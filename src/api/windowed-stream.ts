@@ -1,5 +1,5 @@
 import type { Key } from '../core/key.js';
-import type { KeyedProcessContext } from '../operators/context.js';
+import type { KeyedProcessContext, WindowBounds } from '../operators/context.js';
 import type { KeyOf } from '../operators/keyed.js';
 import { extremeReducer, userReducer } from '../operators/reducers.js';
 import type { UserFunction } from '../operators/user-function.js';
@@ -13,7 +13,8 @@ import {
   userAggregator,
 } from '../operators/windows/aggregators.js';
 import { combiner, keyOfPartial, mergingPartials } from '../operators/windows/combiner.js';
-import { untilEndOperator } from '../operators/windows/until-end.js';
+import type { UntilEnd, Window } from '../operators/windows/window.js';
+import { type Windowing, windowOperator } from '../operators/windows/window-operator.js';
 import { keyBy } from '../partitioning/key-by.js';
 import type { DataStream, OperatorFunction } from './data-stream.js';
 
@@ -40,37 +41,46 @@ export interface WindowResult<K, V> {
   value: V;
 }
 
-/** A keyed stream cut into windows. Each method gives one result for each key and window. */
-export class WindowedStream<T, K extends Key> {
+/** What the results of a window `W` have beside their key and value. */
+export type BoundsOf<W extends Window> = W extends UntilEnd ? unknown : WindowBounds;
+
+/** `K` is `never` after `windowAll`. */
+type Result<K, V, Bounds> = ([K] extends [never] ? { value: V } : WindowResult<K, V>) & Bounds;
+
+export type WindowContext<K extends Key, Out, Bounds = WindowBounds> = KeyedProcessContext<K, Out> &
+  (Bounds extends WindowBounds ? { readonly window: WindowBounds } : unknown);
+
+/** A stream cut into windows. Each method gives one result for each key and window. */
+export class WindowedStream<T, K extends Key, Bounds = unknown> {
   readonly #input: DataStream<T>;
   readonly #keyOf: KeyOf;
+  readonly #windowing: Windowing;
 
   /** @internal */
-  constructor(input: DataStream<T>, keyOf: KeyOf) {
+  constructor(input: DataStream<T>, keyOf: KeyOf, windowing: Windowing) {
     this.#input = input;
     this.#keyOf = keyOf;
+    this.#windowing = windowing;
   }
 
-  count(): DataStream<WindowResult<K, number>> {
+  count(): DataStream<Result<K, number, Bounds>> {
     return this.#fold(countAggregator());
   }
 
-  sum<S extends Selector<T>>(field: S): DataStream<WindowResult<K, Selected<T, S>>> {
+  sum<S extends Selector<T>>(field: S): DataStream<Result<K, Selected<T, S>, Bounds>> {
     return this.#fold(foldAggregator('sum', field));
   }
 
-  min<S extends Selector<T>>(field: S): DataStream<WindowResult<K, Selected<T, S>>> {
+  min<S extends Selector<T>>(field: S): DataStream<Result<K, Selected<T, S>, Bounds>> {
     return this.#fold(foldAggregator('min', field));
   }
 
-  max<S extends Selector<T>>(field: S): DataStream<WindowResult<K, Selected<T, S>>> {
+  max<S extends Selector<T>>(field: S): DataStream<Result<K, Selected<T, S>, Bounds>> {
     return this.#fold(foldAggregator('max', field));
   }
 
-  aggregate<Acc, Result = Acc>(
-    aggregate: Aggregate<T, Acc, Result>,
-  ): DataStream<WindowResult<K, Result>> {
-    return this.#fold(userAggregator(aggregate));
+  aggregate<Acc, Out = Acc>(aggregate: Aggregate<T, Acc, Out>): DataStream<Result<K, Out, Bounds>> {
+    return this.#fold(userAggregator(aggregate, this.#windowing.window.kind === 'session'));
   }
 
   reduce(fn: UserFunction<'reduce', (total: T, value: T) => T, T>): DataStream<T> {
@@ -87,16 +97,24 @@ export class WindowedStream<T, K extends Key> {
 
   /** Keeps all of a window's records, and hands them over when it closes. */
   process<Out>(
-    fn: OperatorFunction<'process', T[], void, Out, KeyedProcessContext<K, Out>>,
+    fn: OperatorFunction<'process', T[], void, Out, WindowContext<K, Out, Bounds>>,
   ): DataStream<Out> {
     return this.#fold(listAggregator(fn));
   }
 
   #fold<Out>(aggregator: Aggregator): DataStream<Out> {
     const stream = this.#input;
-    if (!aggregator.combines) return stream.transform(untilEndOperator(this.#keyOf, aggregator));
-    const before = { strategy: keyBy(keyOfPartial), combiner: combiner(this.#keyOf, aggregator) };
+    const windowing = this.#windowing;
+    const operator = (keyOf: KeyOf, folding: Aggregator) =>
+      windowOperator('Window', windowing, [{ ...folding, keyOf }], folding);
+    if (!aggregator.combines || !windowing.combinable) {
+      return stream.transform(operator(this.#keyOf, aggregator));
+    }
+    const before = {
+      combiner: combiner(this.#keyOf, aggregator, windowing),
+      ...(!windowing.keyless && { strategy: keyBy(keyOfPartial) }),
+    };
     const inputs = stream.inputsIn(stream.graph).map((input) => ({ ...input, ...before }));
-    return stream.transform(untilEndOperator(keyOfPartial, mergingPartials(aggregator)), inputs);
+    return stream.transform(operator(keyOfPartial, mergingPartials(aggregator)), inputs);
   }
 }

@@ -7,11 +7,16 @@ import type { Host, Step } from '../operator.js';
 import type { Reducer } from '../reducers.js';
 import { CheckedFunction } from '../user-function.js';
 
-/** Folds the records of one key and window into an accumulator, and that into results. */
-export interface Aggregator<Acc = unknown> {
+/** Folds the records of one key and window into an accumulator. */
+export interface Folder<Acc = unknown> {
   first(record: unknown): Acc;
-  /** This and `merge` may change `acc`. */
+  /** May change `acc`. */
   add(acc: Acc, record: unknown): Acc;
+}
+
+/** How accumulators are made, joined, and turned into results. */
+export interface Aggregator<Acc = unknown> extends Folder<Acc> {
+  /** May change and keep both. */
   merge(acc: Acc, other: Acc): Acc;
   /** Emits the results, through `wrap` if they are to carry their key and window. */
   finish(acc: Acc, ctx: OperatorContext, wrap: (value: unknown) => unknown): void;
@@ -19,6 +24,8 @@ export interface Aggregator<Acc = unknown> {
   readonly combines: boolean;
   /** It keeps no part of any record. */
   readonly onlyReads?: boolean;
+  /** `finish` gives the accumulator to a function that may change it. */
+  readonly handsOver?: boolean;
   lifecycle?(host: Host): Step;
 }
 
@@ -27,7 +34,7 @@ export interface Aggregate<T, Acc, Result = Acc> {
   create(): Acc;
   /** Returns the new accumulator, or changes it in place and returns nothing. */
   add(acc: Acc, value: T): Acc | void;
-  /** Joins two accumulators. Needed with `combine`. */
+  /** Joins two accumulators. Needed with `combine`, and for sessions. */
   merge?(acc: Acc, other: Acc): Acc | void;
   /** @default the accumulator itself */
   result?(acc: Acc): Result;
@@ -75,13 +82,17 @@ export function reduceAggregator({ check, reduce, lifecycle }: Reducer): Aggrega
   };
 }
 
-export function userAggregator(user: Aggregate<unknown, unknown, unknown>): Aggregator {
+export function userAggregator(
+  user: Aggregate<unknown, unknown, unknown>,
+  forSessions: boolean,
+): Aggregator {
   if (typeof user !== 'object' || user === null) {
     throw new PlanError(`aggregate takes { create, add, merge, result }, but got ${show(user)}.`);
   }
   checkFunction("aggregate's create", user.create);
   checkFunction("aggregate's add", user.add);
   if (user.combine) checkFunction("With combine, aggregate's merge", user.merge);
+  if (forSessions) checkFunction("For session windows, aggregate's merge", user.merge);
 
   const plain = (value: unknown, method: string): unknown => {
     if (typeof value === 'object' && isThenable(value))
@@ -105,6 +116,13 @@ export function userAggregator(user: Aggregate<unknown, unknown, unknown>): Aggr
   };
 }
 
+/** Moves the shorter list to the end of the longer, so that many merges stay cheap. */
+export function joinLists(a: unknown[], b: unknown[]): unknown[] {
+  if (a.length < b.length) return joinLists(b, a);
+  for (const record of b) a.push(record);
+  return a;
+}
+
 /** Keeps every record, for a function that wants the whole window. */
 export function listAggregator(userFunction: unknown): Aggregator<unknown[]> {
   const fn = new CheckedFunction('process', userFunction);
@@ -114,12 +132,13 @@ export function listAggregator(userFunction: unknown): Aggregator<unknown[]> {
       records.push(record);
       return records;
     },
-    merge: (records, others) => records.concat(others),
+    merge: joinLists,
     finish(records, ctx) {
       const result = fn.call(records, ctx);
       if (isThenable(result)) fn.refusePromise(result);
     },
     combines: false,
+    handsOver: true,
     lifecycle: (host) => fn.lifecycle(host),
   };
 }

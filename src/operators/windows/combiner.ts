@@ -1,9 +1,15 @@
+import { Time } from '../../core/flow.js';
 import type { Key } from '../../core/key.js';
 import { specialise } from '../../core/specialise.js';
 import { KeyTable } from '../key-table.js';
 import type { KeyOf } from '../keyed.js';
 import type { Host, Operator, OperatorDefinition } from '../operator.js';
 import type { Aggregator } from './aggregators.js';
+import { checkedTimestamp } from './engine.js';
+import { gridOf } from './grid.js';
+import { createPanes, Limit } from './panes.js';
+import type { AlignedWindow } from './window.js';
+import type { Windowing } from './window-operator.js';
 
 /** What crosses the edge in place of some records of one key. */
 export interface Partial {
@@ -12,12 +18,6 @@ export interface Partial {
 }
 
 export const keyOfPartial: KeyOf = (partial) => (partial as Partial).key;
-
-const enum Limit {
-  Keys = 1 << 17,
-  /** How many records pass uncombined after a table that filled without halving them. */
-  Rest = 1 << 21,
-}
 
 function combinerKernel(
   { context, fail }: Host,
@@ -60,17 +60,65 @@ function combinerKernel(
         throw fail(error);
       }
     },
+    beforeBarrier: emitAll,
     end: emitAll,
   };
 }
 
+function paneCombiner(
+  host: Host,
+  keyOf: KeyOf,
+  aggregator: Aggregator,
+  window: AlignedWindow,
+  { lateness }: Windowing,
+): Operator {
+  const { context } = host;
+  const { time } = host.flow;
+  const grid = specialise(gridOf)(window);
+  const panes = createPanes(host, { ...aggregator, keyOf }, grid, {
+    spill({ first, timestamp, table: { keys, values } }) {
+      // Other branches may yet get the current record.
+      const current = time[Time.Timestamp];
+      const stamp = time[Time.Stamp];
+      for (let slot = 0; slot < keys.length; slot++) {
+        time[Time.Timestamp] = timestamp;
+        // These records were on time, whatever the stamp of the one that caused the spill.
+        time[Time.Stamp] = Math.min(stamp, grid.dueAt(first) - 1);
+        context.emit({ key: keys[slot], acc: values[slot] });
+      }
+      time[Time.Timestamp] = current;
+      time[Time.Stamp] = stamp;
+    },
+    bypass(record) {
+      const timestamp = checkedTimestamp(host, record);
+      const watermark = Math.max(time[Time.Stamp], context.watermark);
+      const last = grid.lastAt(timestamp);
+      if (grid.firstAt(timestamp) <= last && grid.dueAt(last) > watermark) {
+        context.emit({ key: keyOf(record), acc: aggregator.first(record) });
+      } else if (timestamp <= watermark) {
+        lateness.policy.handle(host, record, watermark);
+      }
+    },
+  });
+  const spillAll = (): void => panes.spillDue(Infinity);
+  return { push: panes.push, onWatermark: panes.spillDue, beforeBarrier: spillAll, end: spillAll };
+}
+
 /** Folds records before the keyBy edge, in bounded memory, so that a hot key does not pin one core. */
-export function combiner(keyOf: KeyOf, aggregator: Aggregator): OperatorDefinition {
+export function combiner(
+  keyOf: KeyOf,
+  aggregator: Aggregator,
+  windowing: Windowing,
+): OperatorDefinition {
+  const { window } = windowing;
   return {
     name: 'Combine',
     onlyReads: aggregator.onlyReads,
     keepsInput: !aggregator.onlyReads,
-    create: (host) => specialise(combinerKernel)(host, keyOf, aggregator, () => new KeyTable()),
+    create: (host) =>
+      window.kind === 'aligned'
+        ? paneCombiner(host, keyOf, aggregator, window, windowing)
+        : specialise(combinerKernel)(host, keyOf, aggregator, () => new KeyTable()),
   };
 }
 

@@ -1,14 +1,13 @@
 import type { Push } from '../../core/flow.js';
 import { specialise } from '../../core/specialise.js';
 import { KeyTable } from '../key-table.js';
-import type { KeyOf } from '../keyed.js';
-import type { Host, OperatorDefinition } from '../operator.js';
-import type { Aggregator } from './aggregators.js';
+import type { Host } from '../operator.js';
+import type { KeyedPart } from '../saved-state.js';
+import type { Engine, EngineSetup, WindowInput } from './engine.js';
 
 function foldKernel(
   { fail }: Host,
-  keyOf: KeyOf,
-  { first, add }: Aggregator,
+  { keyOf, first, add }: WindowInput,
   table: KeyTable<unknown>,
 ): Push {
   const { values } = table;
@@ -24,27 +23,28 @@ function foldKernel(
   };
 }
 
-export function untilEndOperator(keyOf: KeyOf, aggregator: Aggregator): OperatorDefinition {
+/** Saves a table whose values are plain data. */
+export function tableState<V>(table: KeyTable<V>): KeyedPart {
   return {
-    name: 'Window',
-    keepsOutput: true,
-    bursts: true,
-    create(host) {
-      const { context } = host;
-      const table = new KeyTable<unknown>();
-      const lifecycle = aggregator.lifecycle?.(host);
-      const wrap = (value: unknown): unknown => ({ key: context.currentKey, value });
-      return {
-        ...lifecycle,
-        push: specialise(foldKernel)(host, keyOf, aggregator, table),
-        end() {
-          table.keys.forEach((key, slot) => {
-            context.currentKey = key;
-            aggregator.finish(table.values[slot], context, wrap);
-          });
-          return lifecycle?.end?.();
-        },
-      };
+    kind: 'keyed',
+    save(add) {
+      table.keys.forEach((key, slot) => {
+        if (key !== undefined) add(key, table.values[slot]);
+      });
+    },
+    restore: (key, value) => void table.add(key, value as V),
+    size: () => table.size,
+  };
+}
+
+export function untilEndEngine({ host, inputs, fire }: EngineSetup): Engine {
+  const table = new KeyTable<unknown>();
+  return {
+    pushes: inputs.map((input) => specialise(foldKernel)(host, input, table)),
+    state: tableState(table),
+    end() {
+      table.keys.forEach((key, slot) => fire(key!, table.values[slot], undefined, false));
+      table.clear();
     },
   };
 }

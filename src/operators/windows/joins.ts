@@ -1,0 +1,85 @@
+import { isThenable } from '../../core/promises.js';
+import { specialise } from '../../core/specialise.js';
+import type { OperatorContext } from '../context.js';
+import type { KeyOf } from '../keyed.js';
+import type { OperatorDefinition } from '../operator.js';
+import { CheckedFunction } from '../user-function.js';
+import { type Aggregator, type Folder, joinLists } from './aggregators.js';
+import { type Windowing, windowOperator } from './window-operator.js';
+
+/** The records of one key and window, from both inputs. */
+interface Groups {
+  lefts: unknown[];
+  rights: unknown[];
+}
+
+type Call = (left: unknown, right: unknown, ctx: OperatorContext) => unknown;
+type Kernel = (fn: CheckedFunction, isPromise: typeof isThenable) => Aggregator<Groups>['finish'];
+
+const leftFolder: Folder<Groups> = {
+  first: (record) => ({ lefts: [record], rights: [] }),
+  add(groups, record) {
+    groups.lefts.push(record);
+    return groups;
+  },
+};
+
+const rightFolder: Folder<Groups> = {
+  first: (record) => ({ lefts: [], rights: [record] }),
+  add(groups, record) {
+    groups.rights.push(record);
+    return groups;
+  },
+};
+
+const joinKernel: Kernel = ({ call, refusePromise }, isPromise) => {
+  return ({ lefts, rights }, ctx) => {
+    for (let l = 0; l < lefts.length; l++) {
+      for (let r = 0; r < rights.length; r++) {
+        const result = (call as Call)(lefts[l], rights[r], ctx);
+        if (typeof result === 'object' && isPromise(result)) refusePromise(result);
+        ctx.emit(result);
+      }
+    }
+  };
+};
+
+const coGroupKernel: Kernel = ({ call, refusePromise }, isPromise) => {
+  return ({ lefts, rights }, ctx) => {
+    const result = (call as Call)(lefts, rights, ctx);
+    if (isPromise(result)) refusePromise(result);
+  };
+};
+
+const KINDS = {
+  join: { name: 'Window Join', kernel: joinKernel },
+  coGroup: { name: 'CoGroup', kernel: coGroupKernel },
+};
+
+export type JoinKind = keyof typeof KINDS;
+
+export function joinOperator(
+  kind: JoinKind,
+  windowing: Windowing,
+  [leftKeyOf, rightKeyOf]: readonly [KeyOf, KeyOf],
+  userFunction: unknown,
+): OperatorDefinition {
+  const { name, kernel } = KINDS[kind];
+  const fn = new CheckedFunction(kind, userFunction);
+  const aggregator: Aggregator<Groups> = {
+    ...leftFolder,
+    merge: (a, b) => ({
+      lefts: joinLists(a.lefts, b.lefts),
+      rights: joinLists(a.rights, b.rights),
+    }),
+    finish: specialise(kernel)(fn, isThenable),
+    combines: false,
+    handsOver: true,
+    lifecycle: (host) => fn.lifecycle(host),
+  };
+  const inputs = [
+    { ...leftFolder, keyOf: leftKeyOf },
+    { ...rightFolder, keyOf: rightKeyOf },
+  ];
+  return windowOperator(name, windowing, inputs, aggregator);
+}
