@@ -21,6 +21,7 @@ function hosted(definition, output, channelCount = 1) {
     watermark: -Infinity,
     emit: (value) => output.push(structuredClone(value)),
     counter: () => ({ add() {} }),
+    keepUserState() {},
     keep: (_, part) => parts.push(part),
   };
   const host = { context, flow: { time }, channelCount, copy: structuredClone, fail: (e) => e };

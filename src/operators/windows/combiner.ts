@@ -1,4 +1,4 @@
-import { Time } from '../../core/flow.js';
+import { Signal, Time } from '../../core/flow.js';
 import type { Key } from '../../core/key.js';
 import { specialise } from '../../core/specialise.js';
 import { KeyTable } from '../key-table.js';
@@ -101,7 +101,17 @@ function paneCombiner(
     },
   });
   const spillAll = (): void => panes.spillDue(Infinity);
-  return { push: panes.push, onWatermark: panes.spillDue, beforeBarrier: spillAll, end: spillAll };
+  return {
+    push: panes.push,
+    onWatermark: panes.spillDue,
+    signal(kind, value) {
+      // Time goes on without an idle subtask, and would close the windows of what it holds.
+      if (kind === Signal.Idle) spillAll();
+      host.out.signal(kind, value);
+    },
+    beforeBarrier: spillAll,
+    end: spillAll,
+  };
 }
 
 /** Folds records before the keyBy edge, in bounded memory, so that a hot key does not pin one core. */
