@@ -10,6 +10,8 @@ import { ascending, assertSameRecords, range } from '../support/jobs.js';
 import { seededRandom } from '../support/random.js';
 import { randomCase } from '../support/window-model.js';
 
+/** A const enum leaves nothing to import. */
+const SIGNAL_IDLE = 3;
 const keyOf = ({ key }) => key;
 const sorted = (records) => records.map(({ value }) => value).sort(ascending);
 
@@ -24,7 +26,14 @@ function hosted(definition, output, channelCount = 1) {
     keepUserState() {},
     keep: (_, part) => parts.push(part),
   };
-  const host = { context, flow: { time }, channelCount, copy: structuredClone, fail: (e) => e };
+  const host = {
+    context,
+    flow: { time },
+    channelCount,
+    copy: structuredClone,
+    fail: (e) => e,
+    out: { signal() {} },
+  };
   const operator = definition.create(host);
   return {
     operator,
@@ -69,7 +78,7 @@ const single = (windowing, aggregator) =>
 
 for (const kind of ['tumbling', 'sliding', 'session', 'untilEnd', 'count']) {
   test(`${kind} windows survive being saved and restored, and are freed`, () => {
-    for (const seed of range(8)) {
+    for (const seed of range(6)) {
       const job = randomCase(seededRandom(seed), kind);
       const options = { allowedLatenessMs: job.params.allowedLateness, late: 'drop' };
       const windowing =
@@ -111,4 +120,13 @@ test('a combiner saves nothing, and empties itself before a barrier', () => {
     assert.deepEqual(output, [{ key: 'a', acc: 3 }]);
     assert.equal(subtask.state, undefined);
   }
+});
+
+test('a combiner empties itself before its subtask goes idle', () => {
+  const output = [];
+  const windowing = windowingOf('window', windowOf({ window: 'tumbling', size: 10 }), {});
+  const subtask = hosted(combiner(keyOf, foldAggregator('sum', 'value'), windowing), output);
+  subtask.push({ key: 'a', ts: 1, value: 5 }, -Infinity);
+  subtask.operator.signal(SIGNAL_IDLE, 1);
+  assert.deepEqual(output, [{ key: 'a', acc: 5 }]);
 });

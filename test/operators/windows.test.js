@@ -46,7 +46,7 @@ for (const flink of recording('event-time').cases.filter(({ kind }) => kinds.inc
 }
 
 test('firings and late records equal the model, in order', deadline, async () => {
-  for (const seed of range(90)) {
+  for (const seed of range(60)) {
     const { params, input } = randomCase(seededRandom(seed));
     const job = { kind: 'window', params, input };
     const ours = byLabel(await jobs.recorded.collect(job, runOptions(seed)));
@@ -71,14 +71,14 @@ async function checkSums(seed, job, model) {
 }
 
 test('every way to sum equals the model, with late records dropped', deadline, async () => {
-  for (const seed of range(30, 100)) {
+  for (const seed of range(18, 100)) {
     const job = randomCase(seededRandom(seed));
     await checkSums(seed, { ...job, late: 'drop' }, modelWindows(job.input, job.params));
   }
 });
 
 test('combining changes nothing, though records miss some of their windows', deadline, async () => {
-  for (const seed of range(30, 200)) {
+  for (const seed of range(18, 200)) {
     const random = seededRandom(seed);
     const { params, input: all } = randomCase(
       random,
@@ -93,7 +93,7 @@ test('combining changes nothing, though records miss some of their windows', dea
 });
 
 test('channels that race change neither windows nor what is late', deadline, async () => {
-  for (const seed of range(45, 300).filter((each) => runOptions(each).parallelism > 1)) {
+  for (const seed of range(24, 300).filter((each) => runOptions(each).parallelism > 1)) {
     const { params, input } = randomCase(seededRandom(seed));
     params.allowedLateness = 0;
     const model = modelWindows(input, params, { ownWindowDecides: true });

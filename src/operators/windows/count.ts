@@ -53,9 +53,11 @@ function countKernel(
     const progress = table.values[slot];
     const acc = overlaps ? foldHeld(progress) : progress.held;
     if (!overlaps) table.delete(slot);
+    const current = time[Time.Timestamp];
     // As in Flink, a window that has no end in time gives the greatest timestamp.
-    if (!Number.isNaN(time[Time.Timestamp])) time[Time.Timestamp] = Infinity;
+    if (!Number.isNaN(current)) time[Time.Timestamp] = Infinity;
     fire(key, acc, undefined, false);
+    time[Time.Timestamp] = current;
   }
 
   return (record) => {

@@ -33,8 +33,11 @@ function fireKernel(
   return (key, acc, bounds, stays) => {
     context.currentKey = key;
     context.currentWindow = bounds;
+    // The next record may share the current one's timestamp, which is then not sent again.
+    const current = time[Time.Timestamp];
     if (bounds !== undefined) time[Time.Timestamp] = bounds.end - 1;
     finish(stays && handsOver ? copy(acc) : acc, context, wrap);
+    time[Time.Timestamp] = current;
   };
 }
 
