@@ -117,9 +117,9 @@ export class DataStream<T, Ctx extends Context = Context> extends OperatorSettin
   }
 
   /** The records of all the streams, in no order between them. */
-  union<Others extends DataStream<unknown>[]>(
-    ...others: Others
-  ): DataStream<T | (Others[number] extends DataStream<infer U> ? U : never)> {
+  union<Others extends unknown[]>(
+    ...others: { [Index in keyof Others]: DataStream<Others[Index]> }
+  ): DataStream<T | Others[number]> {
     const streams = [this, ...others.map((other) => checkStream('union', other))];
     return new DataStream(
       this.graph,
