@@ -3,11 +3,21 @@ import { library } from './library.js';
 import { overheads } from './overheads.js';
 import { pipelines } from './pipelines.js';
 import { shapes } from './shapes.js';
+import { state } from './state.js';
 import { strategies } from './strategies.js';
 import { wordCount } from './word-count.js';
 import { work } from './work.js';
 
-export const groups: Group[] = [strategies, shapes, wordCount, work, pipelines, overheads, library];
+export const groups: Group[] = [
+  strategies,
+  shapes,
+  wordCount,
+  work,
+  state,
+  pipelines,
+  overheads,
+  library,
+];
 
 export const allCases = groups.flatMap((group) =>
   group.cases.map((definition) => ({ id: `${group.name}/${definition.name}`, group, definition })),

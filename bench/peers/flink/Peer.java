@@ -3,19 +3,16 @@ import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.tuple.Tuple2;
-import org.apache.flink.api.java.tuple.Tuple4;
 import org.apache.flink.connector.file.src.FileSource;
 import org.apache.flink.connector.file.src.reader.TextLineInputFormat;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.streaming.api.windowing.assigners.TumblingEventTimeWindows;
 import org.apache.flink.util.Collector;
 
 /**
  * <pre>
  * Peer exchange STRATEGY SHAPE UP DOWN RECORDS   records cross one unchained edge
- * Peer window PARALLELISM RECORDS                per-user sums in 10 s tumbling windows
  * Peer wordcount MODE PARALLELISM FILE           lower-cased [a-z]+ words, STREAMING or BATCH
  * Peer hello                                     six strings through a shuffle; time the process
  * </pre>
@@ -25,7 +22,6 @@ public final class Peer {
         switch (args[0]) {
             case "exchange" -> Harness.time(env -> exchange(env, args[1], Shape.named(args[2]),
                     Integer.parseInt(args[3]), Integer.parseInt(args[4]), Long.parseLong(args[5])));
-            case "window" -> Harness.time(env -> window(env.setParallelism(Integer.parseInt(args[1])), Long.parseLong(args[2])));
             case "wordcount" -> Harness.time(env -> wordCount(
                     env.setRuntimeMode(RuntimeExecutionMode.valueOf(args[1])).setParallelism(Integer.parseInt(args[2])), args[3]));
             case "hello" -> {
@@ -51,16 +47,6 @@ public final class Peer {
             default -> throw new IllegalArgumentException("unknown strategy: " + strategy);
         };
         routed.addSink(new Harness.Check<>(shape.digest())).setParallelism(down).disableChaining();
-    }
-
-    private static void window(StreamExecutionEnvironment env, long records) {
-        env.addSource(new Harness.Generate<>(Shape.EVENT.maker(), records), Shape.EVENT.type())
-                .assignTimestampsAndWatermarks(WatermarkStrategy.<Tuple4<Long, String, Double, Long>>forMonotonousTimestamps()
-                        .withTimestampAssigner((event, previous) -> event.f3))
-                .keyBy(Shape.EVENT.key(), Types.STRING)
-                .window(TumblingEventTimeWindows.of(java.time.Duration.ofSeconds(10)))
-                .sum(2)
-                .addSink(new Harness.Check<>(Shape.EVENT.digest()));
     }
 
     private static void wordCount(StreamExecutionEnvironment env, String file) {
