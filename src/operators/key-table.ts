@@ -26,6 +26,8 @@ export class KeyTable<V> {
   #cells = new Int32Array(FIRST_CELLS * Cell.Words);
   #mask = FIRST_CELLS * Cell.Words - Cell.Words;
   readonly #freeSlots: number[] = [];
+  /** No two 32-bit integers share a hash, so among them a key need not be fetched and compared. */
+  #onlyInt32 = true;
 
   get size(): number {
     return this.keys.length - this.#freeSlots.length;
@@ -39,6 +41,7 @@ export class KeyTable<V> {
       const slot = cells[at + Cell.Slot] - 1;
       if (slot < 0) return -1;
       if (cells[at] !== hash) continue;
+      if (this.#onlyInt32 && isInt32(key)) return slot;
       const kept = this.keys[slot];
       if (Object.is(kept, key) || sameKey(kept!, key as Key)) return slot;
     }
@@ -47,6 +50,7 @@ export class KeyTable<V> {
   /** For a key that is not there yet. Returns its slot. */
   add(key: unknown, value: V): number {
     const kept = ownKey(key);
+    this.#onlyInt32 &&= isInt32(kept);
     if (this.size * 2 * Cell.Words >= this.#cells.length) this.#grow();
     const slot = this.#freeSlots.pop() ?? this.keys.length;
     this.keys[slot] = kept;
@@ -108,13 +112,17 @@ export function ownKey(key: unknown): Key {
   throw badKey(key);
 }
 
+function isInt32(key: unknown): key is number {
+  return typeof key === 'number' && (key | 0) === key;
+}
+
 /** Not Java's hash: a subtask's keys agree in part of that, and [0, 31] has the hash of [1, 0]. */
 function hashOf(key: unknown): number {
   let hash = SEED;
   if (typeof key === 'string') {
     for (let i = 0; i < key.length; i++) hash = Math.imul(hash ^ key.charCodeAt(i), 0x01000193);
   } else {
-    hash ^= typeof key === 'number' && (key | 0) === key ? key : hashOther(key);
+    hash ^= isInt32(key) ? key : hashOther(key);
   }
   hash = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
   hash = Math.imul(hash ^ (hash >>> 13), 0xc2b2ae35);

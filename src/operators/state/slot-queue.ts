@@ -1,9 +1,16 @@
 import { TimeQueue } from '../time/time-queue.js';
 
 const RECENT_BITS = 10;
+const FIRST_LINKS = 64;
 const NONE = -1;
 
 const cellOf = (time: number): number => Math.imul(time | 0, 0x9e3779b1) >>> (32 - RECENT_BITS);
+
+function doubled(array: Int32Array): Int32Array<ArrayBuffer> {
+  const larger = new Int32Array(array.length * 2);
+  larger.set(array);
+  return larger;
+}
 
 /**
  * Key slots by time, earliest first. Slots that share a time mostly share one linked list, and so
@@ -11,9 +18,10 @@ const cellOf = (time: number): number => Math.imul(time | 0, 0x9e3779b1) >>> (32
  */
 export class SlotQueue {
   size = 0;
-  readonly #lists = new TimeQueue<number>();
-  readonly #slots: number[] = [];
-  readonly #next: number[] = [];
+  #lists = new TimeQueue<number>();
+  #slots = new Int32Array(FIRST_LINKS);
+  #next = new Int32Array(FIRST_LINKS);
+  #used = 0;
   #free = NONE;
   /** The lists that were added to lately. A time that has dropped out only gets a second list. */
   readonly #recentTimes = new Float64Array(1 << RECENT_BITS).fill(NaN);
@@ -58,9 +66,21 @@ export class SlotQueue {
     return this.#slots[link];
   }
 
+  /** Keeps the room. */
+  clear(): void {
+    this.#lists = new TimeQueue();
+    this.#recentTimes.fill(NaN);
+    this.#free = NONE;
+    this.#used = this.size = 0;
+  }
+
   #link(slot: number): number {
-    const link = this.#free === NONE ? this.#next.length : this.#free;
-    if (link === this.#free) this.#free = this.#next[link];
+    let link = this.#free;
+    if (link !== NONE) this.#free = this.#next[link];
+    else if ((link = this.#used++) === this.#next.length) {
+      this.#slots = doubled(this.#slots);
+      this.#next = doubled(this.#next);
+    }
     this.#slots[link] = slot;
     this.#next[link] = NONE;
     return link;

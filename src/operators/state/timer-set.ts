@@ -6,7 +6,7 @@ import { SlotQueue } from './slot-queue.js';
 import type { Timers } from './types.js';
 import { reach } from './values.js';
 
-/** How many more deleted timers than live ones the queue may hold. */
+/** How many deleted timers even a small queue may hold. */
 const SPARE_DELETED = 4096;
 /** How many of a key's times are kept without an object. Two cover a timer and its successor. */
 const INLINE = 2;
@@ -16,7 +16,7 @@ export class TimerSet implements Timers, KeyedPart {
   readonly kind = 'keyed';
   readonly #slots: KeySlots;
   readonly #onEarliest: (() => void) | undefined;
-  #queue = new SlotQueue();
+  readonly #queue = new SlotQueue();
   /** `INLINE` times for each slot; NaN where there is none. */
   readonly #times: number[] = [];
   /** By slot, the times that found no room there. */
@@ -50,8 +50,8 @@ export class TimerSet implements Timers, KeyedPart {
     if (!this.#remove(slot, time)) return;
     this.#slots.release(slot);
     // The walk over all slots must be paid for by as many deletions.
-    const allowed = this.#count + this.#times.length / INLINE + SPARE_DELETED;
-    if (this.#queue.size > allowed + this.#count) this.#rebuildQueue();
+    const deleted = this.#queue.size - this.#count;
+    if (deleted > 2 * (this.#count + this.#times.length) + SPARE_DELETED) this.#rebuildQueue();
   }
 
   hasDue(time: number): boolean {
@@ -123,12 +123,16 @@ export class TimerSet implements Timers, KeyedPart {
   }
 
   #forEach(visit: (time: number, slot: number) => void): void {
-    this.#times.forEach((time, at) => Number.isNaN(time) || visit(time, Math.floor(at / INLINE)));
+    const times = this.#times;
+    for (let at = 0; at < times.length; at++) {
+      if (!Number.isNaN(times[at])) visit(times[at], (at / INLINE) | 0);
+    }
     this.#more.forEach((more, slot) => more?.forEach((time) => visit(time, slot)));
   }
 
   #rebuildQueue(): void {
-    const queue = (this.#queue = new SlotQueue());
+    const queue = this.#queue;
+    queue.clear();
     this.#forEach((time, slot) => queue.add(time, slot));
   }
 }
