@@ -118,7 +118,7 @@ export function alignedEngine(
   // Accumulators that are plain numbers can be shared between windows.
   const panes =
     aggregator.onlyReads && window.sizeMs > window.slideMs && allowedMs === 0
-      ? createPanes(host, inputs[0], grid, { spill, bypass: pushes[0] })
+      ? createPanes(host, inputs[0], grid, { spill, bypass: pushes[0], mayRest: false })
       : undefined;
 
   return {

@@ -76,6 +76,7 @@ function paneCombiner(
   const { time } = host.flow;
   const grid = specialise(gridOf)(window);
   const panes = createPanes(host, { ...aggregator, keyOf }, grid, {
+    mayRest: true,
     spill({ first, timestamp, table: { keys, values } }) {
       // Other branches may yet get the current record.
       const current = time[Time.Timestamp];

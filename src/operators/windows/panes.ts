@@ -20,6 +20,8 @@ export interface PaneOutlet {
   spill(pane: Pane): void;
   /** Takes a record that is not folded: a window of it is due, it has none, or folding does not pay. */
   readonly bypass: Push;
+  /** Whether `bypass` is the cheaper way for keys that seldom repeat. */
+  readonly mayRest: boolean;
 }
 
 export interface Panes {
@@ -41,7 +43,7 @@ function panesKernel(
   { context, flow: { time }, fail }: Host,
   { keyOf, first: begin, add }: WindowInput,
   { firstAt, lastAt, dueAt }: Grid,
-  { spill, bypass }: PaneOutlet,
+  { spill, bypass, mayRest }: PaneOutlet,
   queue: TimeQueue<Pane>,
   newTable: () => KeyTable<unknown>,
 ): Panes {
@@ -75,7 +77,7 @@ function panesKernel(
   }
 
   function keyAdded(): void {
-    if (++added >= Limit.Keys) {
+    if (mayRest && ++added >= Limit.Keys) {
       if (folded < Limit.Keys) resting = Limit.Rest;
       added = folded = 0;
     }

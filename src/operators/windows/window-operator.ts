@@ -25,7 +25,8 @@ function fireKernel(
   keyless: boolean,
 ): Fire {
   function wrap(value: unknown): unknown {
-    const { currentKey: key, currentWindow: bounds } = context;
+    const { currentKey, currentWindow: bounds } = context;
+    const key = typeof currentKey === 'object' ? copy(currentKey) : currentKey;
     if (bounds === undefined) return keyless ? { value } : { key, value };
     const { start, end } = bounds;
     return keyless ? { value, start, end } : { key, value, start, end };
@@ -64,7 +65,7 @@ export function windowOperator(
   return {
     name,
     keepsInput: true,
-    keepsOutput: true,
+    keepsOutput: !aggregator.onlyReads,
     bursts: true,
     time: window.kind === 'aligned' || window.kind === 'session' ? 'needs' : undefined,
     tags: lateness.policy.tags,
