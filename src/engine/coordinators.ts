@@ -23,7 +23,7 @@ export class Coordinators {
     const claims = new Set<string>();
     for (const planned of this.#plan.nodes) {
       const { node, parallelism, ordered = false, repeatable = false } = planned;
-      const setup = { parallelism, ordered, repeatable, claims };
+      const setup = { parallelism, ordered, repeatable, claims, checkpointing: false };
       const coordinator = await node.definition.coordinate?.(setup);
       if (!coordinator) continue;
       this.#open.set(planned, coordinator);

@@ -33,8 +33,15 @@ export interface Step {
   pending?(): boolean;
   /** Passes on buffered output. Called about every millisecond, and before the subtask sleeps. */
   flush?(): void;
-  /** A checkpoint is about to be taken. Emits what it holds and does not save. */
-  beforeBarrier?(): void;
+  /** Checkpoint `id` is about to be taken; also after `end`. Emits what it holds and does not save. */
+  beforeBarrier?(id: number): unknown;
+  /** Plain data for its coordinator's `save`: what this subtask has read or written so far. */
+  note?(): unknown;
+  /**
+   * Every checkpoint up to `id` is on disk. Also called after `open` in a resumed run and, in a run
+   * without checkpoints, once after `end`. May be async.
+   */
+  afterCheckpoint?(id: number): unknown;
   /** The input is complete and nothing is pending. May emit. */
   end?(): unknown;
   /** Runs last, also after a failure, if `open` was called. */
@@ -78,6 +85,10 @@ export interface Source extends Step {
 export interface Coordinator {
   /** Cloned to every subtask of the step; a SharedArrayBuffer in it is shared. */
   readonly shared: unknown;
+  /** Makes one value for a checkpoint, or a promise of it, from its subtasks' notes, by index. */
+  save?(notes: readonly unknown[]): unknown;
+  /** What `save` last returned is on disk. */
+  checkpointed?(): Promise<void>;
   /**
    * Every subtask has ended well. Does the slow part of publishing, out of sight. `cutShort` says
    * that `stop()` ended a bounded source of this step early.
@@ -93,6 +104,9 @@ export interface CoordinatorSetup {
   readonly parallelism: number;
   /** What the job's steps have taken for themselves so far, such as output paths. */
   readonly claims: Set<string>;
+  readonly checkpointing: boolean;
+  /** In a resumed run, what `Coordinator.save` returned, perhaps at another parallelism. */
+  readonly restored?: unknown;
   /** An `inOrder` follows, so a parallel source must send its records in numbered chunks. */
   readonly ordered: boolean;
   /** Which subtask of a source makes a record must not depend on timing. */
