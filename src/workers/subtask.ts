@@ -230,16 +230,16 @@ export class Subtask {
     this.stdout.flush();
   }
 
-  #call({ step, host }: HostedStep, method: keyof Step): unknown {
+  #call({ step, host }: HostedStep, method: keyof Step, id = 0): unknown {
     try {
-      return step[method]?.();
+      return step[method]?.(id);
     } catch (error) {
       throw host.fail(error);
     }
   }
 
-  async #await(hosted: HostedStep, method: keyof Step): Promise<void> {
-    const work = this.#call(hosted, method);
+  async #await(hosted: HostedStep, method: keyof Step, id?: number): Promise<void> {
+    const work = this.#call(hosted, method, id);
     if (work === undefined) return;
     try {
       await this.#scheduler.settle(work);

@@ -79,7 +79,7 @@ for (const ordered of [true, false]) {
       (n) => new Promise((resolve) => answers.push(() => resolve(n))),
       { concurrency: 4, ordered },
     ).create({
-      context: { signal: new AbortController().signal },
+      context: { signal: new AbortController().signal, keepUserState() {} },
       flow: { time, attention: new Int32Array(2), hold() {}, wake() {} },
       out: { push: (n) => seen.push(`${n}@${time[0]}`), signal: (_, n) => seen.push(`mark ${n}`) },
       copy: (value) => value,
