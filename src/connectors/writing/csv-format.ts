@@ -140,7 +140,12 @@ export function csvFormat(path: unknown, options: WriteCsvOptions): Format {
     method,
     name: 'CSV',
     extension: delimiter === '\t' ? '.tsv' : '.csv',
-    share: SharedColumns.allocate,
+    share(saved) {
+      const shared = SharedColumns.allocate();
+      if (saved) new SharedColumns(shared).offer(saved as string[]);
+      return shared;
+    },
+    save: (shared) => new SharedColumns(shared).names,
     async open(shared) {
       const { stringify } = await import('csv-stringify/sync');
       return new CsvFormatter({ ...options, delimiter }, new SharedColumns(shared!), stringify);

@@ -20,6 +20,14 @@ interface Shared {
   readonly formatting: SharedArrayBuffer | undefined;
 }
 
+interface Saved {
+  readonly place: string;
+  readonly extension: string;
+  readonly header: string;
+  readonly formatting: unknown;
+  readonly target: unknown;
+}
+
 type Encode = (text: string) => Uint8Array;
 
 function utf8(text: string): Uint8Array {
@@ -82,6 +90,8 @@ function blockWriter(host: Host, { path, format, gzip }: Settings): Operator {
     flush() {
       if (outlet?.live) writeWaiting();
     },
+    beforeBarrier: writeWaiting,
+    note: () => outlet!.note?.(),
     end() {
       writeWaiting();
       // With no records, nothing has written the header yet. A file gets it when it is published.
@@ -104,16 +114,35 @@ export function fileSink(path: string, format: Format, options: WriteOptions): O
     followsInput: true,
     create: (host) => blockWriter(host, { path, format, gzip }),
     async coordinate(setup) {
-      const formatting = format.share?.();
-      const target = await openTarget(path, {
-        ...setup,
-        extension: format.extension + (gzip ? '.gz' : ''),
-        emptyOutput: async () => (await encoder(gzip))((await format.open(formatting)).header()),
-      }).catch((error: unknown) => {
+      const saved = setup.restored as Saved | undefined;
+      const formatting = format.share?.(saved?.formatting);
+      const extension = format.extension + (gzip ? '.gz' : '');
+      const header = async (): Promise<string> => (await format.open(formatting)).header();
+      const emptyOutput = async (): Promise<Uint8Array> => (await encoder(gzip))(await header());
+      if (saved && (saved.extension !== extension || saved.header !== (await header()))) {
+        throw new PlanError(
+          `Cannot write ${path}: the checkpoint holds output in another format, or with other columns. ` +
+            'Change the sink back, or delete the checkpoint folder to start again.',
+        );
+      }
+      const targetSetup = { ...setup, restored: saved?.target, extension, emptyOutput };
+      const target = await openTarget(path, targetSetup, saved?.place).catch((error: unknown) => {
         throw cannotWrite(path, error, PlanError);
       });
       return {
         shared: { destination: target.shared, formatting } satisfies Shared,
+        async save(notes): Promise<Saved> {
+          const agreed = formatting && format.save?.(formatting);
+          return {
+            place: target.place,
+            extension,
+            // From a copy, as a subtask may settle the columns meanwhile.
+            header: (await format.open(format.share?.(agreed))).header(),
+            formatting: agreed,
+            target: await Promise.resolve(target.save?.(notes)).catch(failed),
+          };
+        },
+        checkpointed: async () => target.checkpointed?.().catch(failed),
         prepare: async (input) => target.prepare?.(input).catch(failed),
         commit: async () => target.commit?.().catch(failed),
         abort: target.abort,

@@ -16,7 +16,9 @@ export interface Format {
   /** For part files. */
   readonly extension: string;
   /** Makes memory in which the formatters of one sink agree with each other. */
-  share?(): SharedArrayBuffer;
+  share?(saved: unknown): SharedArrayBuffer;
+  /** What they have agreed so far, for `share` in a resumed run. */
+  save?(shared: SharedArrayBuffer): unknown;
   open(shared: SharedArrayBuffer | undefined): Formatter | Promise<Formatter>;
 }
 

@@ -1,6 +1,8 @@
-import { closeSync, constants, openSync, writeFileSync } from 'node:fs';
+import { closeSync, constants, fstatSync, openSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { SharedLock } from '../../core/shared-lock.js';
 import type { Host } from '../../operators/operator.js';
+import { stagedName } from './staging.js';
 import type { Destination } from './targets.js';
 
 /** One subtask's way to its sink's destination. */
@@ -9,13 +11,19 @@ export interface Outlet {
   readonly live: boolean;
   /** `header` is written first, if this place needs one and has none yet. */
   write(block: Uint8Array, header: () => Uint8Array): void;
+  /** Tells the sink's publisher how much has been written. */
+  note?(): number;
   close(): void;
 }
 
 export function openOutlet(destination: Destination, { context, stdout }: Host): Outlet {
   if ('staged' in destination) {
     const index = context.subtaskIndex;
-    return stagedOutlet(destination.staged[index], destination.parts || index === 0);
+    const { staged, parts, resumed } = destination;
+    const pathOf = (serial: number): string =>
+      join(staged.folder, stagedName(staged, index, serial));
+    if (parts && staged.checkpointing) return rollingOutlet(pathOf);
+    return stagedOutlet(pathOf(0), parts || (index === 0 && !resumed));
   }
   const { fd, words } = destination;
   return sharedOutlet(words, (bytes) =>
@@ -23,9 +31,11 @@ export function openOutlet(destination: Destination, { context, stdout }: Host):
   );
 }
 
-function stagedOutlet(path: string, needsHeader: boolean): Outlet {
-  // Never creates: a file that has been discarded must stay gone.
-  const fd = openSync(path, constants.O_WRONLY | constants.O_APPEND);
+/** Never creates: a file that has been discarded must stay gone. */
+const APPEND = constants.O_WRONLY | constants.O_APPEND;
+
+function stagedOutlet(path: string, needsHeader: boolean, flags: number | string = APPEND): Outlet {
+  const fd = openSync(path, flags);
   return {
     live: false,
     write(block, header) {
@@ -33,7 +43,28 @@ function stagedOutlet(path: string, needsHeader: boolean): Outlet {
       needsHeader = false;
       writeFileSync(fd, block);
     },
+    note: () => fstatSync(fd).size,
     close: () => closeSync(fd),
+  };
+}
+
+/** Completes a part at each checkpoint, and begins the next when there is something to put in it. */
+function rollingOutlet(pathOf: (serial: number) => string): Outlet {
+  let completed = 0;
+  let part: Outlet | undefined;
+  return {
+    live: false,
+    write(block, header) {
+      part ??= stagedOutlet(pathOf(completed), true, completed === 0 ? APPEND : 'ax');
+      part.write(block, header);
+    },
+    note() {
+      if (!part) return completed;
+      part.close();
+      part = undefined;
+      return ++completed;
+    },
+    close: () => part?.close(),
   };
 }
 

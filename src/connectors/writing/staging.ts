@@ -1,8 +1,20 @@
-import { createReadStream, rmSync, type Stats } from 'node:fs';
-import { type FileHandle, mkdir, open, rm, rmdir, stat, writeFile } from 'node:fs/promises';
+import { createReadStream, existsSync, readdirSync, rmSync, type Stats } from 'node:fs';
+import {
+  type FileHandle,
+  mkdir,
+  open,
+  readdir,
+  rm,
+  rmdir,
+  stat,
+  truncate,
+  writeFile,
+} from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 
 const COPY_BYTES = 1 << 20;
+/** The output's tag, the process, the run, the subtask and its file. A checkpoint may need `.pending`. */
+const STAGED = /^\.millrace-([\da-f]{12})-(\d+)-([\da-f]{12})-\d+-\d+\.(tmp|pending)$/;
 
 /** A hidden file beside the output, of which the first `length` bytes count. */
 export interface StagedFile {
@@ -10,44 +22,91 @@ export interface StagedFile {
   readonly length: number;
 }
 
-const live = new Set<Staging>();
+/** What a subtask needs to find its files. */
+export interface StagingPlace {
+  readonly folder: string;
+  readonly prefix: string;
+  readonly checkpointing: boolean;
+}
+
+export function stagedName(place: StagingPlace, subtask: number, serial = 0): string {
+  return `${place.prefix}${subtask}-${serial}.${place.checkpointing ? 'pending' : 'tmp'}`;
+}
+
+const live = new Map<string, Staging>();
 
 /** For a program that calls `process.exit` while a job runs. */
 function discardAllNow(): void {
-  for (const { paths } of live) for (const path of paths) rmSync(path, { force: true });
+  for (const staging of live.values()) staging.removeUnsaved();
 }
 
-/** One sink's hidden files, one for each subtask. They lie in the output's folder, so can be renamed. */
+/** One run's hidden files for one sink. They lie in the output's folder, so can be renamed. */
 export class Staging {
   readonly runId = Buffer.from(crypto.getRandomValues(new Uint8Array(6))).toString('hex');
-  readonly folder: string;
-  readonly #names: readonly string[];
+  readonly place: StagingPlace;
+  readonly #tag: string;
+  /** The files that a checkpoint may name, and how much of each is on disk for certain. */
+  readonly #saved = new Map<string, number>();
   #firstCreated: string | undefined;
 
-  constructor(folder: string, count: number) {
-    this.folder = folder;
-    this.#names = Array.from({ length: count }, (_, i) => `.millrace-${this.runId}-${i}.tmp`);
-  }
-
-  get paths(): string[] {
-    return this.#names.map((name) => this.pathOf(name));
+  /** `tag` tells this output's files from those of others in the folder. */
+  constructor(folder: string, tag: string, checkpointing: boolean) {
+    this.#tag = tag;
+    this.place = {
+      folder,
+      checkpointing,
+      prefix: `.millrace-${tag}-${process.pid}-${this.runId}-`,
+    };
   }
 
   pathOf(name: string): string {
-    return join(this.folder, name);
+    return join(this.place.folder, name);
   }
 
-  async create(mode: number): Promise<void> {
+  /** Makes each subtask's first file, and clears away those of killed runs. */
+  async create(count: number, mode: number): Promise<void> {
     if (live.size === 0) process.on('exit', discardAllNow);
-    live.add(this);
-    this.#firstCreated = await mkdir(this.folder, { recursive: true });
-    for (const path of this.paths) await writeFile(path, '', { flag: 'wx', mode });
+    live.set(this.runId, this);
+    this.#firstCreated = await mkdir(this.place.folder, { recursive: true });
+    // Forgetting the checkpoint option once must not cost the work that a checkpoint holds.
+    await this.#removeStrays(this.place.checkpointing);
+    for (let i = 0; i < count; i++) {
+      await writeFile(this.pathOf(stagedName(this.place, i)), '', { flag: 'wx', mode });
+    }
   }
 
-  files(): Promise<StagedFile[]> {
-    return Promise.all(
-      this.#names.map(async (name) => ({ name, length: (await stat(this.pathOf(name))).size })),
-    );
+  async file(subtask: number, serial = 0): Promise<StagedFile> {
+    const name = stagedName(this.place, subtask, serial);
+    return { name, length: (await stat(this.pathOf(name))).size };
+  }
+
+  /** Takes over a file that the restored checkpoint names. */
+  async adopt({ name, length }: StagedFile): Promise<void> {
+    const found = STAGED.test(name) ? await unlessMissing(stat(this.pathOf(name))) : undefined;
+    if (!found || found.size < length) {
+      throw new Error(
+        `the checkpoint needs the output in ${this.pathOf(name)}, which is ${found ? 'cut short' : 'missing'}. ` +
+          'Put it back, or delete the checkpoint folder to start again.',
+      );
+    }
+    this.#saved.set(name, length);
+  }
+
+  /** Syncs files for a checkpoint. From now on they outlive a failure. */
+  async save(files: readonly StagedFile[]): Promise<void> {
+    const grown = files.filter(({ name, length }) => this.#saved.get(name) !== length);
+    const anyNew = grown.some(({ name }) => !this.#saved.has(name));
+    for (const { name, length } of grown) {
+      const handle = await open(this.pathOf(name), 'r+');
+      await handle.datasync().finally(() => handle.close());
+      this.#saved.set(name, length);
+    }
+    if (anyNew) await this.syncFolder();
+  }
+
+  /** The file has been published. */
+  forget(name: string): void {
+    this.#saved.delete(name);
   }
 
   /** Completes a file and syncs it. It gets `ifEmpty` if it is, then `others`, then `like`'s access. */
@@ -57,6 +116,8 @@ export class Staging {
     others: readonly StagedFile[] = [],
     like?: Stats,
   ): Promise<void> {
+    // A killed run may have written more, or have begun to seal it.
+    await truncate(this.pathOf(file.name), file.length);
     const handle = await open(this.pathOf(file.name), 'a');
     try {
       if (file.length === 0) await handle.appendFile(ifEmpty);
@@ -71,30 +132,81 @@ export class Staging {
     }
   }
 
-  /** Removes what was not published, and makes the renames last. */
-  async finish(): Promise<void> {
-    await this.#removeFiles();
-    // The output is in place by now, and not every system can open or sync a folder.
-    await open(this.folder, 'r')
+  /** Makes renames last. Not every system can open or sync a folder. */
+  async syncFolder(): Promise<void> {
+    await open(this.place.folder, 'r')
       .then((handle) => handle.sync().finally(() => handle.close()))
       .catch(() => {});
   }
 
-  /** Removes the files, and the folders that were made for them unless others use them. */
+  /** The output is in place, so nothing that was staged for it is needed. */
+  async finish(): Promise<void> {
+    await this.syncFolder();
+    const saved = [...this.#saved.keys()];
+    this.#saved.clear();
+    await this.#leave(saved);
+    await this.#removeStrays(true);
+  }
+
+  /** Removes what no checkpoint needs, and the folders that were made unless they are in use. */
   async discard(): Promise<void> {
-    await this.#removeFiles();
+    await this.#leave([]);
     const first = this.#firstCreated;
     if (first === undefined) return;
-    for (let folder = this.folder; folder.length >= first.length; folder = dirname(folder)) {
+    for (let folder = this.place.folder; folder.length >= first.length; folder = dirname(folder)) {
       if (await rmdir(folder).then(() => false, Boolean)) return;
     }
   }
 
-  async #removeFiles(): Promise<void> {
-    live.delete(this);
-    if (live.size === 0) process.off('exit', discardAllNow);
-    await Promise.allSettled(this.paths.map((path) => rm(path, { force: true })));
+  removeUnsaved(): void {
+    if (!existsSync(this.place.folder)) return;
+    for (const name of this.#unsaved(readdirSync(this.place.folder))) {
+      rmSync(this.pathOf(name), { force: true });
+    }
   }
+
+  #unsaved(names: readonly string[]): string[] {
+    return names.filter((name) => name.startsWith(this.place.prefix) && !this.#saved.has(name));
+  }
+
+  async #leave(adopted: readonly string[]): Promise<void> {
+    live.delete(this.runId);
+    if (live.size === 0) process.off('exit', discardAllNow);
+    await this.#remove([...adopted, ...this.#unsaved(await this.#list())]);
+  }
+
+  async #removeStrays(pendingToo: boolean): Promise<void> {
+    const isStray = (name: string): boolean => {
+      const [, tag, pid, runId, kind] = STAGED.exec(name) ?? [];
+      if (tag !== this.#tag || this.#saved.has(name)) return false;
+      if (kind === 'pending' && !pendingToo) return false;
+      return Number(pid) === process.pid ? !live.has(runId) : !isRunning(Number(pid));
+    };
+    await this.#remove((await this.#list()).filter(isStray));
+  }
+
+  #list(): Promise<string[]> {
+    return readdir(this.place.folder).catch(() => []);
+  }
+
+  async #remove(names: readonly string[]): Promise<void> {
+    await Promise.allSettled(names.map((name) => rm(this.pathOf(name), { force: true })));
+  }
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'EPERM';
+  }
+}
+
+export function unlessMissing<T>(work: Promise<T>): Promise<T | undefined> {
+  return work.catch((error: NodeJS.ErrnoException) => {
+    if (error.code === 'ENOENT') return undefined;
+    throw error;
+  });
 }
 
 async function copyAccess({ uid, gid, mode }: Stats, to: FileHandle): Promise<void> {

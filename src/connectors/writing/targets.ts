@@ -1,118 +1,92 @@
 import { constants } from 'node:fs';
-import { access, open, readdir, readlink, realpath, rename, rm, stat } from 'node:fs/promises';
+import { access, open, readlink, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve, sep } from 'node:path';
-import type { Coordinator, CoordinatorSetup } from '../../operators/operator.js';
-import { type StagedFile, Staging } from './staging.js';
+import type { Coordinator } from '../../operators/operator.js';
+import { partFiles } from './part-files.js';
+import type { TargetSetup } from './publisher.js';
+import { singleFile } from './single-file.js';
+import { Staging, type StagingPlace, unlessMissing } from './staging.js';
 
 /** Where a sink's subtasks write. */
 export type Destination =
-  /** Each has a file of its own. With `parts`, each file needs a header; otherwise only the first. */
-  | { readonly staged: readonly string[]; readonly parts: boolean }
+  /** Each has files of its own. Every part needs a header; otherwise only a first run's first file. */
+  | { readonly staged: StagingPlace; readonly parts: boolean; readonly resumed: boolean }
   /** All take turns at one descriptor, or at standard output. */
   | { readonly fd: number | undefined; readonly words: SharedArrayBuffer };
 
 export interface Target extends Coordinator {
   readonly shared: Destination;
-}
-
-export interface TargetSetup extends CoordinatorSetup {
-  readonly extension: string;
-  /** What an output with no records holds. */
-  readonly emptyOutput: () => Promise<Uint8Array>;
+  /** The path, in a form that does not depend on the working directory or on links. */
+  readonly place: string;
 }
 
 const STDOUT = ['-', '/dev/stdout', '/dev/fd/1'];
 /** These may lead to a file that the shell has opened, and that must not be replaced. */
 const DESCRIPTOR = /^\/(dev\/(stderr$|fd\/)|proc\/self\/fd\/)/;
-/** Only files named like this are ever removed from a folder of parts. */
-const PART = /^part-\d{6,}-\d{3,}-mr[\da-f]{12}\.(txt|jsonl|csv|tsv)(\.gz)?$/;
 
-/** Checks that `path` can be written, and makes ready for it. */
-export async function openTarget(path: string, setup: TargetSetup): Promise<Target> {
-  if (STDOUT.includes(path)) return { shared: direct(undefined) };
+/** Checks that `path` can be written, and makes ready for it. A resumed run must keep its place. */
+export async function openTarget(
+  path: string,
+  setup: TargetSetup,
+  earlierPlace: string | undefined,
+): Promise<Target> {
+  const checked = (place: string): string => {
+    if (earlierPlace === undefined || earlierPlace === place) return place;
+    throw new Error(
+      `the checkpoint holds output for ${earlierPlace}. Write there, or delete the checkpoint folder to start again.`,
+    );
+  };
+  if (STDOUT.includes(path)) return { place: checked('-'), shared: direct(undefined) };
   const parts = path.endsWith('/') || path.endsWith(sep);
   const old = await unlessMissing(stat(path));
   if (old?.isDirectory() && !parts) {
     throw new Error('it is a folder. Name a file, or end the path with / to get part files.');
   }
-  if (old && !parts && (!old.isFile() || DESCRIPTOR.test(path))) return device(path);
+  if (old && !parts && (!old.isFile() || DESCRIPTOR.test(path))) {
+    return device(checked(resolve(path)));
+  }
   if (old) await access(path, constants.W_OK);
 
   const real = await followLinks(resolve(path));
+  const place = checked(parts ? join(real, sep) : real);
   if (setup.claims.has(real)) {
     throw new Error('another sink of this job writes there. Join their streams with union().');
   }
   setup.claims.add(real);
-  const staging = new Staging(parts ? real : dirname(real), setup.parallelism);
+  const tag = await tagOf(parts ? '' : basename(real));
+  const staging = new Staging(parts ? real : dirname(real), tag, setup.checkpointing);
   try {
+    // First, so that the files that a checkpoint needs are not taken for strays.
+    const publisher = await (parts ? partFiles(staging, setup) : singleFile(real, staging, setup));
     // The old file may be private.
-    await staging.create(old && !parts ? 0o600 : 0o666);
+    await staging.create(setup.parallelism, old && !parts ? 0o600 : 0o666);
+    return {
+      place,
+      shared: { staged: staging.place, parts, resumed: setup.restored !== undefined },
+      ...publisher,
+      abort: () => staging.discard(),
+    };
   } catch (error) {
     await staging.discard();
     throw error;
   }
-  return {
-    shared: { staged: staging.paths, parts },
-    ...(parts ? partFiles(staging, setup) : singleFile(real, staging, setup)),
-    abort: () => staging.discard(),
-  };
+}
+
+/** Short, as the name itself may leave no room for more. */
+async function tagOf(name: string): Promise<string> {
+  return Buffer.from(await crypto.subtle.digest('SHA-256', Buffer.from(name)), 0, 6).toString(
+    'hex',
+  );
 }
 
 function direct(fd: number | undefined): Destination {
   return { fd, words: new SharedArrayBuffer(8) };
 }
 
-async function device(path: string): Promise<Target> {
-  const handle = await open(path, 'a');
+async function device(place: string): Promise<Target> {
+  const handle = await open(place, 'a');
   const close = (): Promise<void> => handle.close();
-  return { shared: direct(handle.fd), commit: close, abort: close };
-}
-
-type Publisher = Pick<Coordinator, 'prepare' | 'commit'>;
-
-function singleFile(path: string, staging: Staging, { emptyOutput }: TargetSetup): Publisher {
-  let whole: StagedFile | undefined;
-  return {
-    async prepare({ cutShort }) {
-      if (cutShort) return;
-      const [first, ...others] = await staging.files();
-      await staging.seal(first, await emptyOutput(), others, await unlessMissing(stat(path)));
-      whole = first;
-    },
-    async commit() {
-      if (!whole) return staging.discard();
-      await rename(staging.pathOf(whole.name), path);
-      await staging.finish();
-    },
-  };
-}
-
-function partFiles(staging: Staging, { emptyOutput, extension }: TargetSetup): Publisher {
-  let parts: StagedFile[];
-  return {
-    async prepare() {
-      const files = await staging.files();
-      parts = files.filter(({ length }) => length > 0);
-      if (parts.length === 0) parts = [files[0]];
-      const empty = await emptyOutput();
-      for (const part of parts) await staging.seal(part, empty);
-    },
-    async commit() {
-      // The old go first, so that nobody ever sees two runs together.
-      const earlier = (await readdir(staging.folder)).filter((name) => PART.test(name));
-      for (const name of earlier) await rm(staging.pathOf(name), { force: true });
-      for (const [index, { name }] of parts.entries()) {
-        const published = partName(0, index, staging.runId) + extension;
-        await rename(staging.pathOf(name), staging.pathOf(published));
-      }
-      await staging.finish();
-    },
-  };
-}
-
-/** Names sort by `batch`, the number of the publication, and then by `index` within it. */
-function partName(batch: number, index: number, runId: string): string {
-  return `part-${String(batch).padStart(6, '0')}-${String(index).padStart(3, '0')}-mr${runId}`;
+  return { place, shared: direct(handle.fd), commit: close, abort: close };
 }
 
 /** As `realpath`, but the end of the path, or of a link, need not exist. */
@@ -123,11 +97,4 @@ async function followLinks(path: string): Promise<string> {
   // Not a link, also if another job has made the folder just now.
   const link = await readlink(path).catch(() => undefined);
   return link === undefined ? join(folder, basename(path)) : followLinks(resolve(folder, link));
-}
-
-function unlessMissing<T>(work: Promise<T>): Promise<T | undefined> {
-  return work.catch((error: NodeJS.ErrnoException) => {
-    if (error.code === 'ENOENT') return undefined;
-    throw error;
-  });
 }

@@ -1,0 +1,66 @@
+import { rename, stat } from 'node:fs/promises';
+import type { Publisher, TargetSetup } from './publisher.js';
+import { type StagedFile, stagedName, type Staging, unlessMissing } from './staging.js';
+
+interface Saved {
+  /** In the order of the output. The first becomes the output, and alone has a header. */
+  readonly segments: readonly StagedFile[];
+  /** The first segment's, by which it is known after the rename. */
+  readonly inode: bigint;
+}
+
+/** Joins what the subtasks of this run and of earlier ones wrote. A note is a subtask's length. */
+export async function singleFile(
+  path: string,
+  staging: Staging,
+  { emptyOutput, parallelism, restored }: TargetSetup,
+): Promise<Publisher> {
+  const saved = restored as Saved | undefined;
+  const published = saved !== undefined && (await isPublished(path, saved, await emptyOutput()));
+  const earlier = saved?.segments ?? [];
+  if (!published) for (const segment of earlier) await staging.adopt(segment);
+  let whole: StagedFile | undefined;
+
+  function segmentsWith(own: readonly StagedFile[]): StagedFile[] {
+    const segments = [...earlier, ...own].filter(({ length }, i) => i === 0 || length > 0);
+    if (published && segments.length > earlier.length) {
+      throw new Error(
+        'an earlier run finished it, but more records came. Delete the checkpoint folder to start again.',
+      );
+    }
+    return segments;
+  }
+
+  return {
+    async save(notes): Promise<Saved> {
+      const segments = segmentsWith(
+        notes.map((note, i) => ({ name: stagedName(staging.place, i), length: note as number })),
+      );
+      if (published) return saved;
+      await staging.save(segments);
+      const { ino } = await stat(staging.pathOf(segments[0].name), { bigint: true });
+      return { segments, inode: ino };
+    },
+    async prepare({ cutShort }) {
+      if (cutShort) return;
+      const own = Array.from({ length: parallelism }, (_, i) => staging.file(i));
+      const [first, ...others] = segmentsWith(await Promise.all(own));
+      if (published) return;
+      await staging.seal(first, await emptyOutput(), others, await unlessMissing(stat(path)));
+      whole = first;
+    },
+    async commit() {
+      if (whole) await rename(staging.pathOf(whole.name), path);
+      await (whole || published ? staging.finish() : staging.discard());
+    },
+  };
+}
+
+/** Whether a run was killed after its rename, and before it could delete its checkpoints. */
+async function isPublished(path: string, saved: Saved, empty: Uint8Array): Promise<boolean> {
+  const { segments, inode } = saved;
+  const found = await unlessMissing(stat(path, { bigint: true }));
+  const header = segments[0].length === 0 ? empty.length : 0;
+  const size = segments.reduce((sum, { length }) => sum + length, header);
+  return found?.ino === inode && Number(found.size) === size;
+}
