@@ -20,8 +20,14 @@ export { JobError, PlanError } from './core/errors.js';
 export type { Key } from './core/key.js';
 export { type OutputTag, outputTag } from './core/output-tag.js';
 export type { JobHandle } from './engine/job-run.js';
-export type { EdgeMetrics, JobMetrics, JobResult, SubtaskMetrics } from './engine/metrics.js';
-export type { RunOptions } from './engine/options.js';
+export type {
+  CheckpointMetrics,
+  EdgeMetrics,
+  JobMetrics,
+  JobResult,
+  SubtaskMetrics,
+} from './engine/metrics.js';
+export type { CheckpointOptions, RunOptions } from './engine/options.js';
 export type { JobStream } from './engine/record-stream.js';
 export type { ExecutionPlan, ExecutionPlanNode } from './graph/describe.js';
 export type {

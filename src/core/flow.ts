@@ -6,6 +6,8 @@ export const enum Signal {
   ChunkEnd,
   /** 1 when a stream has fallen silent and should not hold time back; 0 when it speaks again. */
   Idle,
+  /** Only in rings: what came before belongs to the checkpoint with this id. */
+  Barrier,
   /** This and the next are only in rings: the `Time` of the records that follow. */
   Timestamp,
   Stamp,

@@ -17,19 +17,34 @@ export class Coordinators {
     this.#board = board;
   }
 
-  /** Returns what each step shares with its subtasks, by node id. */
-  async start(): Promise<Map<number, unknown>> {
+  /** Returns what each step shares with its subtasks, by node id. `saved` is given if checkpoints are on. */
+  async start(saved?: ReadonlyMap<PlanNode, unknown>): Promise<Map<number, unknown>> {
     const shared = new Map<number, unknown>();
     const claims = new Set<string>();
     for (const planned of this.#plan.nodes) {
       const { node, parallelism, ordered = false, repeatable = false } = planned;
-      const setup = { parallelism, ordered, repeatable, claims, checkpointing: false };
+      const setup = {
+        parallelism,
+        ordered,
+        repeatable,
+        claims,
+        checkpointing: saved !== undefined,
+        restored: saved?.get(planned),
+      };
       const coordinator = await node.definition.coordinate?.(setup);
       if (!coordinator) continue;
       this.#open.set(planned, coordinator);
       shared.set(node.id, coordinator.shared);
     }
     return shared;
+  }
+
+  save(node: PlanNode, notes: readonly unknown[]): Promise<unknown> {
+    return blaming(node, (async () => this.#open.get(node)?.save?.(notes))());
+  }
+
+  async checkpointed(): Promise<void> {
+    for (const [node, coordinator] of this.#open) await blaming(node, coordinator.checkpointed?.());
   }
 
   /** Publishes results, unless the job was halted. No step commits until all have prepared. */
@@ -72,9 +87,9 @@ export class Coordinators {
   }
 }
 
-async function blaming({ name }: PlanNode, work: Promise<void> | undefined): Promise<void> {
+async function blaming({ name }: PlanNode, work: unknown): Promise<unknown> {
   try {
-    await work;
+    return await work;
   } catch (error) {
     throw new JobError(error, { operator: name });
   }

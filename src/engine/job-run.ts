@@ -5,6 +5,7 @@ import type { Chain, Plan } from '../graph/plan.js';
 import { Board, Halt } from '../workers/board.js';
 import { type Failure, revive } from '../workers/failure.js';
 import type { JobSpec, Report, SubtaskControl, SubtaskSpec } from '../workers/protocol.js';
+import { Checkpointer } from './checkpoints/checkpointer.js';
 import { Coordinators } from './coordinators.js';
 import { allocateExchanges, endsBySubtask, type Exchange } from './exchanges.js';
 import { type JobMetrics, type JobResult, readMetrics } from './metrics.js';
@@ -26,7 +27,7 @@ export interface JobHandle {
   readonly result: Promise<JobResult>;
   /** The figures so far. */
   metrics(): JobMetrics;
-  /** Ends the sources and lets the rest drain. Returns `result`. */
+  /** Ends the sources and lets the rest drain or, with checkpoints on, saves one to resume from. Returns `result`. */
   stop(): Promise<JobResult>;
   /** Abandons the job; `result` rejects with `reason`, or an `AbortError`. */
   cancel(reason?: unknown): void;
@@ -54,6 +55,7 @@ export class JobRun implements JobHandle {
   readonly #board: Board;
   readonly #exchanges: Exchange[];
   readonly #coordinators: Coordinators;
+  readonly #checkpointer: Checkpointer | undefined;
   readonly #streams = { lockWord: streamLock, owner: ++runCount };
   readonly #failures = new Map<number, JobError>();
   readonly #startedAt = performance.now();
@@ -68,17 +70,25 @@ export class JobRun implements JobHandle {
     this.#board = Board.create(plan.subtaskCount);
     this.#exchanges = allocateExchanges(plan, options.channelBytes);
     this.#coordinators = new Coordinators(plan, this.#board);
+    this.#checkpointer =
+      options.checkpoint && new Checkpointer(plan, this.#board, options.checkpoint, job.params);
     this.result = this.#run();
   }
 
   metrics(): JobMetrics {
     const durationMs = (this.#endedAt ?? performance.now()) - this.#startedAt;
-    const figures = readMetrics(this.#plan, this.#board, this.#exchanges);
-    return { name: this.#options.name, durationMs, ...figures };
+    const figures = readMetrics(
+      this.#plan,
+      this.#board,
+      this.#exchanges,
+      this.#checkpointer?.counters,
+    );
+    const checkpoints = this.#checkpointer && { checkpoints: { ...this.#checkpointer.metrics } };
+    return { name: this.#options.name, durationMs, ...figures, ...checkpoints };
   }
 
   stop(): Promise<JobResult> {
-    this.#board.requestStop();
+    (this.#checkpointer ?? this.#board).requestStop();
     return this.result;
   }
 
@@ -105,14 +115,16 @@ export class JobRun implements JobHandle {
     try {
       for (const input of inputs) input.claim();
       signal?.throwIfAborted();
-      await this.#runSubtasks(await this.#coordinators.start());
-      await this.#coordinators.commit();
+      await this.#runSubtasks(await this.#coordinators.start(await this.#checkpointer?.open()));
+      if (!this.#checkpointer?.suspended) await this.#coordinators.commit();
+      if (this.#coordinators.committing) await this.#checkpointer?.clear();
     } finally {
       for (const input of inputs) input.release();
       await this.#threads?.release(this.#board.halt === Halt.None, lockFreer(this.#streams.owner));
       await this.#coordinators.abort();
       stopTicker();
       signal?.removeEventListener('abort', onAbort);
+      await this.#checkpointer?.close();
       this.#endedAt = performance.now();
     }
     return this.#outcome();
@@ -126,12 +138,21 @@ export class JobRun implements JobHandle {
     const common = { board: this.#board.buffer, seed, streams: this.#streams };
     const specOf = ({ id, chain }: Member): SubtaskSpec => {
       const own = [...shared].filter(([node]) => chain.nodes.some((at) => at.node.id === node));
-      return { ...common, ...ends[id], id, shared: new Map(own) };
+      const checkpoints = this.#checkpointer?.specFor(chain, id - chain.firstSubtask);
+      return { ...common, ...ends[id], id, shared: new Map(own), checkpoints };
     };
 
     await this.#all(members, 0, (member) => member.control.load(this.#job, specOf(member)));
     if (this.#board.halt !== Halt.None) return;
-    await this.#all(members, GRACE_MS, ({ control }) => control.run());
+    const running = this.#all(members, GRACE_MS, ({ control }) => control.run());
+    const controls = members.map(({ control }) => control);
+    const saving = this.#checkpointer?.run(controls, this.#coordinators).catch((error) => {
+      this.#failures.set(members.length, error instanceof JobError ? error : new JobError(error));
+      this.#board.requestHalt(Halt.Failed, members.length);
+    });
+    await running;
+    this.#checkpointer?.wake();
+    await saving;
   }
 
   async #enlist(): Promise<Member[]> {
@@ -181,7 +202,10 @@ export class JobRun implements JobHandle {
     const { halt, culprit, stopping } = this.#board;
     if (halt === Halt.Cancelled) throw this.#cancelReason;
     if (halt === Halt.Failed) throw this.#failures.get(culprit);
-    return { ...this.metrics(), stopped: stopping || halt === Halt.OutputClosed };
+    return {
+      ...this.metrics(),
+      stopped: stopping || halt === Halt.OutputClosed || this.#checkpointer?.suspended === true,
+    };
   }
 }
 

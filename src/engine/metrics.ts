@@ -30,6 +30,16 @@ export interface EdgeMetrics {
   channels: { from: number; to: number; records: number }[];
 }
 
+export interface CheckpointMetrics {
+  /** By this run. */
+  completed: number;
+  lastId: number;
+  lastDurationMs: number;
+  lastBytes: number;
+  /** The id of the checkpoint that this run began from. */
+  resumedFrom?: number;
+}
+
 export interface JobMetrics {
   name: string;
   durationMs: number;
@@ -37,6 +47,8 @@ export interface JobMetrics {
   counters: Record<string, number>;
   subtasks: SubtaskMetrics[];
   edges: EdgeMetrics[];
+  /** If they are on. */
+  checkpoints?: CheckpointMetrics;
 }
 
 export interface JobResult extends JobMetrics {
@@ -49,9 +61,10 @@ export function readMetrics(
   plan: Plan,
   board: Board,
   exchanges: readonly Exchange[],
+  earlierCounters?: ReadonlyMap<string, number>,
 ): Pick<JobMetrics, 'counters' | 'subtasks' | 'edges'> {
   const now = clockMs();
-  const counters = new Map<string, number>();
+  const counters = new Map(earlierCounters);
   const subtasks = plan.chains.flatMap(({ name, nodes, parallelism, firstSubtask }) =>
     Array.from({ length: parallelism }, (_, index): SubtaskMetrics => {
       for (const [counter, value] of board.counters(firstSubtask + index).entries()) {

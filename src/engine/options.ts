@@ -5,6 +5,13 @@ import { isAsyncIterable, isIterable } from '../connectors/iterables.js';
 import { checkInteger, checkOptions, checkText } from '../core/checks.js';
 import { PlanError, show } from '../core/errors.js';
 
+export interface CheckpointOptions {
+  /** A run resumes from the newest checkpoint here, and a finished job leaves none. */
+  readonly dir: string;
+  /** From the end of one checkpoint to the start of the next. By default a second, or more if they are slow. */
+  readonly intervalMs?: number;
+}
+
 export interface RunOptions {
   /** Appears in the result. Defaults to the job file's name. */
   readonly name?: string;
@@ -20,6 +27,8 @@ export interface RunOptions {
   readonly singleThread?: boolean;
   /** Keeps the threads this long after a successful run, for the job's next run with this option. */
   readonly keepAliveMs?: number;
+  /** Saves the job's progress, so that it can carry on after a crash or a `stop()`. */
+  readonly checkpoint?: CheckpointOptions;
   /** The size of every ring, a power of two. By default an edge's rings share a budget. */
   readonly channelBytes?: number;
 }
@@ -32,6 +41,7 @@ const NAMES: readonly (keyof RunOptions)[] = [
   'inputs',
   'singleThread',
   'keepAliveMs',
+  'checkpoint',
   'channelBytes',
 ];
 const MAX_RING_BYTES = 1 << 23;
@@ -62,6 +72,12 @@ export function checkRunOptions(options: RunOptions): void {
   }
   if (keepAliveMs !== undefined)
     checkInteger('The option keepAliveMs', keepAliveMs, 0, LONGEST_TIMER_MS);
+  if (options.checkpoint !== undefined) {
+    checkOptions('The option checkpoint', options.checkpoint, ['dir', 'intervalMs']);
+    const { dir, intervalMs = 1 } = options.checkpoint;
+    checkText("The checkpoint's dir", dir);
+    checkInteger("The checkpoint's intervalMs", intervalMs, 1, LONGEST_TIMER_MS);
+  }
   if (channelBytes !== undefined) {
     checkInteger('The option channelBytes', channelBytes, MIN_RING_BYTES, MAX_RING_BYTES);
     if (channelBytes & (channelBytes - 1)) {

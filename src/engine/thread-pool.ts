@@ -63,6 +63,7 @@ export class ThreadPool implements Threads {
     return {
       load: (job, spec) => Promise.race([remote.load(job, spec), death]),
       run: () => Promise.race([remote.run(), death]),
+      snapshot: (id) => remote.snapshot(id),
     };
   }
 

@@ -24,6 +24,7 @@ export function localSubtask(getPlan: () => Plan, report: Report): SubtaskContro
       }
     },
     run: () => subtask.run(),
+    snapshot: (id) => subtask.checkpoints.snapshot(id),
   };
 }
 

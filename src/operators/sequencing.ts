@@ -33,8 +33,13 @@ export function takeOperator(count: number): OperatorDefinition {
     name: 'Take',
     bounded: true,
     subtasks: 'one',
-    create({ out, flow }) {
+    create({ out, flow, context }) {
       let left = count;
+      context.keep('taken', {
+        kind: 'subtask',
+        save: () => count - left,
+        restore: ([taken]) => void (left = Math.max(0, count - (taken as number))),
+      });
       return {
         push(value) {
           if (left === 0) return;

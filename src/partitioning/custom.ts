@@ -38,6 +38,7 @@ export function custom(partition: Partition, keyOf: KeyOf): Strategy {
     name: 'CUSTOM',
     callsUserCode: true,
     wiring: allToAll,
+    routesByRecord: true,
     createPartitioner: ({ channelCount }) =>
       specialise(customPartitioner)(partition, keyOf, channelCount, outOfRange, refusePromise),
   };

@@ -29,6 +29,7 @@ export function keyBy(keyOf: KeyOf): Strategy {
     name: 'HASH',
     callsUserCode: true,
     wiring: allToAll,
+    routesByRecord: true,
     scatters: 'a keyBy',
     createPartitioner({ channelCount, maxParallelism, hashText: remembered }) {
       const channelOfGroup = Uint16Array.from({ length: maxParallelism }, (_, group) =>

@@ -35,6 +35,8 @@ export interface Strategy {
   readonly wiring: Wiring;
   /** Every record goes down every channel, so the channels can share one ring. */
   readonly broadcasts?: boolean;
+  /** The record alone decides its channel. */
+  readonly routesByRecord?: boolean;
   /** What it is called, if the order of records means nothing after it. */
   readonly scatters?: string;
   /** The operators after it default to one subtask. */

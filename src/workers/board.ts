@@ -38,6 +38,10 @@ const enum JobWord {
   /** A `Halt`, plus the culprit's number times 256. */
   Halt,
   Stopping,
+  /** Ids of checkpoints: the one that sources must start, the one to stop after, the newest on disk. */
+  Requested,
+  Last,
+  Completed,
 }
 
 /** Byte offsets in a subtask's section. What different threads write lies on different lines. */
@@ -45,6 +49,8 @@ const enum Section {
   Bell = 0,
   /** Set once the subtask has read the input that it reads first. */
   Released = 64,
+  /** The latest checkpoint that it has passed, for the subtasks of an ordered source. */
+  Taken = 68,
   Attention = 128,
   Gauges = 256,
   Counters = 512,
@@ -95,6 +101,39 @@ export class Board {
 
   requestStop(): void {
     Atomics.store(this.#words, JobWord.Stopping, 1);
+    this.#alertAll();
+  }
+
+  get requestedCheckpoint(): number {
+    return Atomics.load(this.#words, JobWord.Requested);
+  }
+
+  get lastCheckpoint(): number {
+    return Atomics.load(this.#words, JobWord.Last);
+  }
+
+  get completedCheckpoint(): number {
+    return Atomics.load(this.#words, JobWord.Completed);
+  }
+
+  requestCheckpoint(id: number, isLast: boolean): void {
+    // First, so that whoever meets the barrier knows what it is.
+    if (isLast) Atomics.store(this.#words, JobWord.Last, id);
+    Atomics.store(this.#words, JobWord.Requested, id);
+    this.#alertAll();
+  }
+
+  completeCheckpoint(id: number): void {
+    Atomics.store(this.#words, JobWord.Completed, id);
+    this.#alertAll();
+  }
+
+  taken(subtask: number): number {
+    return Atomics.load(this.#words, offset(subtask, Section.Taken) / 4);
+  }
+
+  markTaken(subtask: number, id: number): void {
+    Atomics.store(this.#words, offset(subtask, Section.Taken) / 4, id);
     this.#alertAll();
   }
 

@@ -4,6 +4,7 @@ import { Signal, Time } from '../core/flow.js';
 import { type Plan, type PlanEdge, type PlanNode, subtasksOf } from '../graph/plan.js';
 import { OperatorContext } from '../operators/context.js';
 import type { Host, Operator, OperatorDefinition, Source, Step } from '../operators/operator.js';
+import { savedWatermark, STEP_WATERMARK } from '../operators/time/saved-watermark.js';
 import { murmur } from '../partitioning/key-groups.js';
 import { createCopier } from '../records/copier.js';
 import { type Board, Gauge } from './board.js';
@@ -11,6 +12,7 @@ import type { CounterTable } from './counters.js';
 import { type Head, InputGate } from './input-gate.js';
 import { type Branch, type NodeOutput, nodeOutput } from './outputs.js';
 import type { SubtaskSpec } from './protocol.js';
+import { savedSpool } from './saved-spool.js';
 import type { Scheduler } from './scheduler.js';
 
 /** What the steps of one subtask share. */
@@ -29,6 +31,8 @@ export interface Surroundings {
 export interface HostedStep {
   readonly step: Step;
   readonly host: Host;
+  /** Left out for a combiner, which is no node of its own. */
+  readonly node?: PlanNode;
 }
 
 /** Moves a step's event time on, without telling the steps after it. */
@@ -62,11 +66,16 @@ export class RunningChain {
     if (node.role === 'source') {
       const host = this.#host(head, this.#outputOf(head));
       this.input = node.definition.create(host);
-      this.steps.unshift({ step: this.input, host });
+      this.steps.unshift({ step: this.input, host, node: head });
       this.isClosed = () => host.out.isClosed();
     } else {
       const { output } = this.#operator(head, node.definition, this.#outputOf(head));
-      this.input = new InputGate(around.plan, around.spec, around.board, around.scheduler, output);
+      const gate = new InputGate(around.plan, around.spec, around.board, around.scheduler, output);
+      this.input = gate;
+      if (output.readsFirst !== undefined) {
+        const { context } = this.steps[0].host;
+        context.keep('waiting records', savedSpool(gate.spool, head, context.subtaskIndex));
+      }
       this.isClosed = output.isClosed;
     }
   }
@@ -99,7 +108,8 @@ export class RunningChain {
   ): Branch & { output: Head } {
     const host = this.#host(node, out);
     const step = definition.create(host);
-    const hosted = { step, host };
+    const hosted = { step, host, node: definition === node.node.definition ? node : undefined };
+    host.context.keep(STEP_WATERMARK, savedWatermark(host.context, host.context));
     this.steps.unshift(hosted);
     const { onlyReads = false, keepsInput, readsFirst, continuesTime } = definition;
     const output: Head = {

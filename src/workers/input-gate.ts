@@ -37,6 +37,8 @@ class InputChannel implements ChannelListener, ChannelClock {
   stamp = -Infinity;
   /** Under `inOrder`: the chunk that comes next on this channel, while it is not that chunk's turn. */
   waitingChunk = NO_CHUNK;
+  /** A barrier has come on this channel, and not yet on all. */
+  atBarrier = false;
 
   constructor(
     readonly ring: RingReader,
@@ -48,7 +50,7 @@ class InputChannel implements ChannelListener, ChannelClock {
   ) {}
 
   get isPaused(): boolean {
-    return this.waitingChunk !== NO_CHUNK;
+    return this.atBarrier || this.waitingChunk !== NO_CHUNK;
   }
 
   onSignal(kind: Signal, value: number): boolean {
@@ -67,7 +69,7 @@ export class InputGate implements Source {
   readonly #head: Head;
   readonly #attention: Int32Array;
   readonly #merges: boolean;
-  readonly #spool: Spool;
+  readonly spool: Spool;
   readonly #time: Float64Array;
   readonly #valve: Valve;
   readonly #timed: readonly InputChannel[];
@@ -86,7 +88,7 @@ export class InputGate implements Source {
   constructor(plan: Plan, spec: SubtaskSpec, board: Board, flow: Flow, head: Head) {
     const { classes } = plan.graph;
     const pushes = [head.push, head.pushRight!];
-    const spool = (this.#spool = new Spool(flow, classes));
+    const spool = (this.spool = new Spool(flow, classes));
     const first = (this.#first = { isOpen: head.readsFirst !== undefined });
     const pushSecond = (this.#pushSecond =
       pushes[head.readsFirst === Side.Left ? Side.Right : Side.Left]);
@@ -120,7 +122,16 @@ export class InputGate implements Source {
   }
 
   get done(): boolean {
-    return this.#channels.length === 0 && this.#spool.isEmpty;
+    return this.#channels.length === 0 && this.spool.isEmpty;
+  }
+
+  /** Every channel that has not ended stands at a barrier. */
+  get isAligned(): boolean {
+    return this.#channels.length > 0 && this.#channels.every(({ atBarrier }) => atBarrier);
+  }
+
+  passBarrier(): void {
+    for (const channel of this.#channels) channel.atBarrier = false;
   }
 
   hasInput(): boolean {
@@ -146,7 +157,7 @@ export class InputGate implements Source {
       count += channel.reader.read(channel.ring, budget - count, channel);
       const words = channel.ring.release(window);
       this.#recentWords += words;
-      if (channel.second && this.#first.isOpen) this.#spool.grew(words);
+      if (channel.second && this.#first.isOpen) this.spool.grew(words);
       ended ||= channel.ended;
       if (this.#attention[Attention.Return] !== 0) break;
       if (chunk !== this.#nextChunk) left = channels.length + 1;
@@ -170,11 +181,14 @@ export class InputGate implements Source {
       channel.idle = value === 1;
       this.#valve.update(this.#clocks);
       this.#takeTimeOf(channel);
+    } else if (kind === Signal.Barrier) {
+      channel.atBarrier = true;
+      this.#startLastChunk();
     } else if (!this.#merges) {
       this.#head.signal(kind, value);
     } else if (kind === Signal.ChunkStart) {
       if (value !== this.#nextChunk) channel.waitingChunk = value;
-      this.#startLastChunk();
+      if (value === LAST_CHUNK) this.#startLastChunk();
     } else {
       this.#nextChunk = value + 1;
       const next = this.#channels.find(({ waitingChunk }) => waitingChunk === value + 1);
@@ -192,12 +206,12 @@ export class InputGate implements Source {
   /** Tells the writers that nothing more will be read. */
   close(): void {
     for (const { ring } of this.#channels) ring.close();
-    this.#spool.close();
+    this.spool.close();
     if (this.#first.isOpen) this.#releaseSources();
   }
 
   get #isReplaying(): boolean {
-    return !this.#first.isOpen && !this.#spool.isEmpty;
+    return !this.#first.isOpen && !this.spool.isEmpty;
   }
 
   #takeTimeOf(channel: InputChannel): void {
@@ -206,24 +220,23 @@ export class InputGate implements Source {
   }
 
   #replay(budget: number): number {
-    const count = this.#spool.replay(this.#pushSecond, budget);
+    const count = this.spool.replay(this.#pushSecond, budget);
     this.#followSecondInput();
     return count;
   }
 
   /** The second input's watermarks are ahead of its spooled records, so they count only after those. */
   #followSecondInput(): void {
-    if (!this.#spool.isEmpty) return;
+    if (!this.spool.isEmpty) return;
     this.#clocks = this.#timed.filter(({ second }) => second);
     this.#valve.update(this.#clocks);
   }
 
-  /** Once only last chunks are left, they pass one channel after another. */
+  /** Once only last chunks are left, or hold a barrier up, they pass one channel after another. */
   #startLastChunk(): void {
-    const [first] = this.#channels;
-    if (first && this.#channels.every(({ waitingChunk }) => waitingChunk === LAST_CHUNK)) {
-      this.#nextChunk = LAST_CHUNK;
-      first.waitingChunk = NO_CHUNK;
+    const open = this.#channels.filter(({ atBarrier }) => !atBarrier);
+    if (open.length > 0 && open.every(({ waitingChunk }) => waitingChunk === LAST_CHUNK)) {
+      open[0].waitingChunk = NO_CHUNK;
     }
   }
 

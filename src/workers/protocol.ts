@@ -3,6 +3,7 @@ import type { RingSpec } from '../channels/ring-layout.js';
 import type { StreamSharing } from '../connectors/standard-streams.js';
 import type { Ending } from '../graph/ending.js';
 import type { Failure } from './failure.js';
+import type { RestoredStep, Snapshot } from './snapshot.js';
 
 // Everything that the calling thread and a subtask say to each other, beside shared memory.
 
@@ -24,6 +25,11 @@ export interface SubtaskSpec {
   readonly shared: ReadonlyMap<number, unknown>;
   readonly seed: number;
   readonly streams: StreamSharing;
+  /** Set if checkpoints are on. `resumedFrom` is 0 in a fresh run; `steps` are by node id. */
+  readonly checkpoints?: {
+    readonly resumedFrom: number;
+    readonly steps: ReadonlyMap<number, RestoredStep>;
+  };
 }
 
 /** How to find a job and arrive at the caller's plan. */
@@ -51,6 +57,8 @@ export interface SubtaskControl {
   load(job: JobSpec, spec: SubtaskSpec): Promise<void>;
   /** Opens, runs to the end or to a halt, and closes. */
   run(): Promise<void>;
+  /** Its part of a checkpoint, once it has taken that or has finished. After a halt it may never settle. */
+  snapshot(id: number): Promise<Snapshot>;
 }
 
 /** The piscina task. It lasts until the port closes. */

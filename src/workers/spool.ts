@@ -68,6 +68,23 @@ export class Spool {
     return count;
   }
 
+  /** All that it holds, in batches, oldest first. */
+  peekAll(): unknown[][] {
+    return [
+      this.#draining.slice(this.#next),
+      ...this.#batches.map((batch) => this.#read(batch)),
+      this.#filling,
+    ];
+  }
+
+  /** Takes back some of a batch that `peekAll` gave. */
+  refill(batch: readonly unknown[], isWanted: (record: unknown) => boolean): void {
+    for (let at = 0; at < batch.length; at += 3) {
+      if (isWanted(batch[at])) this.#filling.push(batch[at], batch[at + 1], batch[at + 2]);
+    }
+    if (this.#filling.length > 0) this.grew(BATCH_WORDS);
+  }
+
   close(): void {
     if (this.#descriptor !== undefined) closeSync(this.#descriptor);
     this.#descriptor = undefined;

@@ -5,6 +5,7 @@ import { type Chain, type Plan, subtasksOf } from '../graph/plan.js';
 import type { Step } from '../operators/operator.js';
 import { Activity, Board, Gauge, Halt } from './board.js';
 import { advanceTime, type HostedStep, RunningChain } from './chain.js';
+import { CheckpointDuty } from './checkpoint-duty.js';
 import { toFailure } from './failure.js';
 import { InputGate } from './input-gate.js';
 import type { Report, SubtaskSpec } from './protocol.js';
@@ -17,6 +18,8 @@ const LARGEST_BUDGET = 1 << 16;
 /** Runs one parallel instance of a chain, from `open` to `close`. */
 export class Subtask {
   readonly stdout: StandardStream;
+  readonly checkpoints: CheckpointDuty;
+  readonly #checkpointing: boolean;
   readonly #id: number;
   readonly #chain: Chain;
   readonly #board: Board;
@@ -30,6 +33,8 @@ export class Subtask {
   readonly #report: Report;
   /** The subtasks that must read another input before this source may start. */
   #awaited: number[];
+  /** In the last turn, something other than its output kept it from reading. */
+  #keptWaiting = false;
   #failed = false;
   #budget = 1;
   #now = 0;
@@ -61,6 +66,8 @@ export class Subtask {
     this.#gate = input instanceof InputGate ? input : undefined;
     this.#awaited = this.#chain.nodes[0].waitsFor.flatMap((reader) => subtasksOf(plan, reader));
     this.#throttles = steps.map(({ step }) => step).filter((step) => step.takesInput);
+    this.checkpoints = new CheckpointDuty(plan, spec, this.#chain, board, this.#running);
+    this.#checkpointing = spec.checkpoints !== undefined;
     this.#resumable = steps.filter(({ step }) => step.resume).reverse();
     this.#scheduler.flush = () => this.#flush();
   }
@@ -81,11 +88,12 @@ export class Subtask {
   async run(): Promise<void> {
     this.#scheduler.enter(Activity.Busy);
     try {
+      this.checkpoints.restore();
       await this.#open();
+      await this.#announceCheckpoint();
       await this.#consume();
-      this.#gate?.close();
-      if (this.#board.stopping && !this.#running.input.done) this.#gauges[Gauge.Stopped] = 1;
-      await this.#end();
+      if (!this.#isSuspended) await this.#end();
+      await this.#awaitLastCheckpoint();
     } catch (error) {
       this.fail(error);
     }
@@ -107,11 +115,20 @@ export class Subtask {
     const gate = this.#gate;
     const { input, isClosed } = this.#running;
     const finished = (): boolean =>
-      input.done || isClosed() || (!gate && this.#board.stopping && !input.midChunk);
-    const hasInput = (): boolean =>
-      (gate?.hasInput() ?? this.#awaited.length > 0) && this.#mayRead();
-    const hasWork = (): boolean => finished() || (scheduler.held ? this.#gotRoom() : hasInput());
+      input.done ||
+      isClosed() ||
+      this.#isSuspended ||
+      (!gate && this.#board.stopping && !input.midChunk);
+    const hasInput = (): boolean => (gate?.hasInput() ?? this.#keptWaiting) && this.#mayRead();
+    const hasDuty = (): boolean =>
+      this.#checkpointing && (this.checkpoints.barrierIsDue || this.checkpoints.hasNews);
+    const hasWork = (): boolean =>
+      finished() || hasDuty() || (scheduler.held ? this.#gotRoom() : hasInput());
     while (!finished()) {
+      if (hasDuty()) {
+        await this.#checkpoint();
+        continue;
+      }
       const moved = this.#turn();
       if (scheduler.mustYield(this.#now)) await scheduler.yield();
       else if (scheduler.held) await this.#waitWhileHeld();
@@ -129,7 +146,8 @@ export class Subtask {
   #turn(): boolean {
     const start = performance.now();
     const blockedBefore = this.#gauges[Activity.Blocked];
-    const count = this.#resume() && this.#mayRead() ? this.#running.input.poll(this.#budget) : 0;
+    this.#keptWaiting = !this.#mayRead();
+    const count = this.#resume() && !this.#keptWaiting ? this.#running.input.poll(this.#budget) : 0;
     this.#now = performance.now();
     this.#gauges[Gauge.RecordsIn] += count;
     this.#gate?.spent(this.#now - start);
@@ -142,7 +160,11 @@ export class Subtask {
 
   #mayRead(): boolean {
     if (this.#awaited.every((id) => this.#board.hasReleasedSources(id))) this.#awaited = [];
-    return this.#awaited.length === 0 && this.#throttles.every((step) => step.takesInput!());
+    return (
+      this.#awaited.length === 0 &&
+      !this.checkpoints.waitsForPeers &&
+      this.#throttles.every((step) => step.takesInput!())
+    );
   }
 
   /** Continues work that was put off. Returns whether the chain can take new records. */
@@ -189,17 +211,63 @@ export class Subtask {
     }
   }
 
+  /** The job stops at the checkpoint that this subtask has just taken. */
+  get #isSuspended(): boolean {
+    return this.checkpoints.taken > 0 && this.checkpoints.taken === this.#board.lastCheckpoint;
+  }
+
+  async #checkpoint(): Promise<void> {
+    await this.#drain();
+    await this.#announceCheckpoint();
+    if (!this.checkpoints.barrierIsDue) return;
+    await this.#prepareBarrier();
+    this.checkpoints.passBarrier();
+    await this.#scheduler.yield();
+  }
+
+  /** Resumes no step, so nothing new is emitted between a step's preparing and the barrier. */
+  async #prepareBarrier(): Promise<void> {
+    for (const hosted of this.#running.steps)
+      await this.#await(hosted, 'beforeBarrier', this.checkpoints.taken + 1);
+    this.#flush();
+  }
+
+  async #announceCheckpoint(id = this.#board.completedCheckpoint): Promise<void> {
+    if (id <= this.checkpoints.announced) return;
+    this.checkpoints.announced = id;
+    for (const hosted of this.#running.steps) await this.#await(hosted, 'afterCheckpoint', id);
+  }
+
+  /** Stays until its last state is on disk, if a step must hear of that or a barrier is still queued. */
+  async #awaitLastCheckpoint(): Promise<void> {
+    const id = this.checkpoints.taken + (this.#isSuspended ? 0 : 1);
+    if (!this.#checkpointing) return this.#announceCheckpoint(id);
+    if (!this.checkpoints.announces && !this.#isSuspended) return;
+    const isOver = (): boolean => this.#board.completedCheckpoint >= id;
+    while (!isOver()) {
+      this.#scheduler.beginTurn();
+      this.#drainWriters();
+      await this.#scheduler.sleep(Activity.Idle, () => isOver() || this.#gotRoom());
+    }
+    await this.#announceCheckpoint(id);
+  }
+
   async #end(): Promise<void> {
+    this.#gate?.close();
+    if (this.#board.stopping && !this.#running.input.done) this.#gauges[Gauge.Stopped] = 1;
     await this.#drain();
     for (const writer of this.#running.writers) writer.signal(Signal.ChunkStart, LAST_CHUNK);
     for (const hosted of this.#running.steps) {
       await this.#drain();
       if (hosted.host.out.isClosed()) continue;
+      if (this.checkpoints.endedBefore(hosted) && this.#gauges[Gauge.RecordsIn] === 0) continue;
       advanceTime(hosted, Infinity);
       this.#scheduler.time[Time.Timestamp] = NaN;
       await this.#await(hosted, 'end');
     }
     await this.#drain();
+    await this.#prepareBarrier();
+    if (this.#checkpointing) this.checkpoints.finish();
     for (const writer of this.#running.writers) writer.end();
     await this.#drain();
     this.#flush();

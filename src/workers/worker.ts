@@ -28,6 +28,7 @@ export default async function serve({ port }: WorkerTask): Promise<void> {
       }
     },
     run: () => subtask!.run(),
+    snapshot: (id) => subtask!.checkpoints.snapshot(id),
   };
 
   const listeners = Object.entries({

@@ -6,6 +6,7 @@ import { specialise } from '../../core/specialise.js';
 import type { Host, Operator, OperatorDefinition } from '../operator.js';
 import { IdleWatch } from './idle-watch.js';
 import { Pacer } from './pacer.js';
+import { savedWatermark, STAMP_WATERMARK } from './saved-watermark.js';
 
 export interface TimestampOptions {
   /**
@@ -80,16 +81,7 @@ function createStamper(host: Host, timeOf: TimeOf, options: TimestampOptions): O
     pacer.mark(progress.watermark);
   }
 
-  context.keep('watermark', {
-    kind: 'subtask',
-    save: () => progress.watermark,
-    restore(saved) {
-      // At another parallelism the records are shared out anew, and only the least makes none late.
-      const own = saved.length === context.parallelism ? [saved[context.subtaskIndex]] : saved;
-      const watermarks = own.filter((watermark) => typeof watermark === 'number');
-      if (watermarks.length > 0) progress.watermark = Math.min(...watermarks);
-    },
-  });
+  context.keep(STAMP_WATERMARK, savedWatermark(progress, context));
 
   return {
     push: specialise(stampKernel)(

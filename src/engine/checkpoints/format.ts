@@ -1,0 +1,109 @@
+import { deserialize, serialize } from 'node:v8';
+import { crc32 } from 'node:zlib';
+import type { Section } from '../../workers/snapshot.js';
+
+// The bytes of a checkpoint, as docs/checkpoint-format.md describes them.
+
+export const FORMAT_VERSION = 1;
+const MAGIC = 'MILLRACE';
+
+const enum Header {
+  Version = 8,
+  IndexBytes = 12,
+  /** Of the two fields before it, and the index. */
+  Checksum = 16,
+  Bytes = 20,
+}
+
+/** One source, operator or sink. */
+export interface SavedStep<S = Section> {
+  /** What finds its owner in the resumed job. */
+  readonly identity: string;
+  /** For messages. */
+  readonly name: string;
+  /** What sort of step it is. */
+  readonly type: string;
+  readonly maxParallelism: number;
+  /** By subtask. */
+  readonly finished: readonly boolean[];
+  readonly coordinator: unknown;
+  readonly sections: readonly S[];
+}
+
+export interface Checkpoint<S = Section> {
+  readonly id: number;
+  /** A digest of each param, by name. */
+  readonly params: ReadonlyMap<string, string>;
+  /** The registered classes, in order. */
+  readonly classes: readonly string[];
+  readonly counters: ReadonlyMap<string, number>;
+  readonly steps: readonly SavedStep<S>[];
+}
+
+type IndexEntry = Omit<Section, 'bytes'> & { readonly length: number };
+
+/** The file is not what was written. */
+export class DamagedError extends Error {}
+/** The file is whole, and from a later release. */
+export class VersionError extends Error {}
+
+/** The pieces of the file, in order. */
+export function encodeCheckpoint(checkpoint: Checkpoint): Uint8Array[] {
+  const steps = checkpoint.steps.map((step) => ({
+    ...step,
+    sections: step.sections.map(({ bytes, ...rest }): IndexEntry => ({
+      ...rest,
+      length: bytes.length,
+    })),
+  }));
+  const index = serialize({ ...checkpoint, steps });
+  const header = Buffer.alloc(Header.Bytes);
+  header.write(MAGIC, 'latin1');
+  header.writeUInt32LE(FORMAT_VERSION, Header.Version);
+  header.writeUInt32LE(index.length, Header.IndexBytes);
+  header.writeUInt32LE(indexChecksum(header, index), Header.Checksum);
+  return [
+    header,
+    index,
+    ...checkpoint.steps.flatMap(({ sections }) => sections.map(({ bytes }) => bytes)),
+  ];
+}
+
+/** Nothing is trusted, or allocated for, before its checksum holds. Sections point into `file`. */
+export async function decodeCheckpoint(file: Buffer): Promise<Checkpoint> {
+  if (file.length < Header.Bytes || file.toString('latin1', 0, MAGIC.length) !== MAGIC) {
+    throw new DamagedError('it does not start as a checkpoint does');
+  }
+  let position = Header.Bytes + file.readUInt32LE(Header.IndexBytes);
+  const index = file.subarray(Header.Bytes, position);
+  if (position > file.length || indexChecksum(file, index) !== file.readUInt32LE(Header.Checksum)) {
+    throw new DamagedError('its index is cut short or fails its checksum');
+  }
+  const version = file.readUInt32LE(Header.Version);
+  if (version !== FORMAT_VERSION) {
+    throw new VersionError(
+      `it has format version ${version}, and this release reads version ${FORMAT_VERSION}`,
+    );
+  }
+  const indexed = deserialize(Buffer.from(index)) as Checkpoint<IndexEntry>;
+  const steps: SavedStep[] = [];
+  for (const step of indexed.steps) {
+    const sections: Section[] = [];
+    for (const { length, ...section } of step.sections) {
+      const bytes = file.subarray(position, (position += length));
+      if (position > file.length || crc32(bytes) !== section.checksum) {
+        throw new DamagedError(`the state of ${step.name} is cut short or fails its checksum`);
+      }
+      sections.push({ ...section, bytes });
+      // The caller's event loop gets a turn between large sections.
+      if (length > 1 << 16) await new Promise(setImmediate);
+    }
+    steps.push({ ...step, sections });
+  }
+  if (position < file.length) throw new DamagedError('it has bytes after its end');
+  return { ...indexed, steps };
+}
+
+function indexChecksum(header: Buffer, index: Buffer): number {
+  return crc32(index, crc32(header.subarray(Header.Version, Header.Checksum)));
+}

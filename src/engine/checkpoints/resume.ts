@@ -1,0 +1,84 @@
+import { PlanError, show } from '../../core/errors.js';
+import type { PlanNode } from '../../graph/plan.js';
+import { STAMP_WATERMARK, STEP_WATERMARK } from '../../operators/time/saved-watermark.js';
+import { subtaskOfGroup } from '../../partitioning/key-groups.js';
+import type { RestoredStep } from '../../workers/snapshot.js';
+import type { Checkpoint, SavedStep } from './format.js';
+
+/** The job that is about to run, in the terms in which a checkpoint describes one. */
+export interface JobIdentity extends Pick<Checkpoint, 'params' | 'classes'> {
+  readonly steps: ReadonlyMap<PlanNode, string>;
+}
+
+/** Finds the owner of each saved step, or refuses a checkpoint that does not fit the job. */
+export function matchCheckpoint(
+  checkpoint: Checkpoint,
+  job: JobIdentity,
+  folder: string,
+): Map<PlanNode, SavedStep> {
+  const refuse = (reason: string, fix: string): never => {
+    throw new PlanError(
+      `The job cannot resume from the checkpoint in ${folder}: ${reason}. ${fix}, or delete that folder to start afresh.`,
+    );
+  };
+  const names = new Set([...checkpoint.params.keys(), ...job.params.keys()]);
+  const changed = [...names].filter((name) => checkpoint.params.get(name) !== job.params.get(name));
+  if (changed.length > 0)
+    refuse(`its params have changed (${changed.join(', ')})`, 'Pass the same params');
+  if (checkpoint.classes.some((name, index) => name !== job.classes[index])) {
+    refuse(
+      `it was saved with the classes ${checkpoint.classes.join(', ')}`,
+      'Register those first, in that order',
+    );
+  }
+
+  const owners = new Map([...job.steps].map(([node, identity]) => [identity, node]));
+  const matched = new Map<PlanNode, SavedStep>();
+  for (const step of checkpoint.steps) {
+    const owner = owners.get(step.identity);
+    if (owner?.node.definition.name === step.type) {
+      if (
+        owner.maxParallelism !== step.maxParallelism &&
+        step.sections.some(({ kind }) => kind === 'keyed')
+      ) {
+        refuse(
+          `${owner.name} was saved with a maxParallelism of ${step.maxParallelism}, and now has ${owner.maxParallelism}`,
+          `Call env.setMaxParallelism(${step.maxParallelism})`,
+        );
+      }
+      matched.set(owner, step);
+    } else if (holdsState(step)) {
+      const uid = /^uid:(.*)#0$/s.exec(step.identity)?.[1];
+      refuse(
+        `the state of ${step.name}${uid === undefined ? '' : ` (uid ${show(uid)})`} has no owner in the job as it is now`,
+        'Undo the edit (state follows a step through edits only if it has the same uid() in both runs)',
+      );
+    }
+  }
+  return matched;
+}
+
+function holdsState({ coordinator, sections }: SavedStep): boolean {
+  return (
+    coordinator !== undefined ||
+    sections.some(({ part }) => part !== STEP_WATERMARK && part !== STAMP_WATERMARK)
+  );
+}
+
+/** What falls to one subtask of a step's owner. */
+export function shareOf(
+  { sections, finished }: SavedStep,
+  owner: PlanNode,
+  index: number,
+): RestoredStep {
+  const { parallelism, maxParallelism } = owner;
+  return {
+    sections: sections.filter(
+      (section) =>
+        section.kind === 'subtask' ||
+        subtaskOfGroup(section.owner, parallelism, maxParallelism) === index,
+    ),
+    parallelism: finished.length,
+    finished: finished.length === parallelism ? finished[index] : finished.every(Boolean),
+  };
+}

@@ -1,0 +1,126 @@
+import { Signal } from '../core/flow.js';
+import { type Chain, type Plan, subtasksOf } from '../graph/plan.js';
+import type { Board } from './board.js';
+import type { HostedStep, RunningChain } from './chain.js';
+import { InputGate } from './input-gate.js';
+import type { SubtaskSpec } from './protocol.js';
+import { restoreParts, saveParts, type Snapshot } from './snapshot.js';
+
+/** One subtask's part in checkpoints: when one is due, what it saves, and what it resumes from. */
+export class CheckpointDuty {
+  /** The latest checkpoint that this subtask has saved its state for. */
+  taken: number;
+  /** The latest that its steps know to be on disk. */
+  announced = 0;
+  /** Whether any step wants to know. */
+  readonly announces: boolean;
+  readonly #plan: Plan;
+  readonly #spec: SubtaskSpec;
+  readonly #board: Board;
+  readonly #running: RunningChain;
+  /** For an ordered source: its subtasks. */
+  readonly #peers: readonly number[];
+  #latest: Snapshot | undefined;
+  #final: Snapshot | undefined;
+  readonly #askers = new Map<number, (snapshot: Snapshot) => void>();
+
+  constructor(plan: Plan, spec: SubtaskSpec, chain: Chain, board: Board, running: RunningChain) {
+    const [head] = chain.nodes;
+    this.#plan = plan;
+    this.#spec = spec;
+    this.#board = board;
+    this.#running = running;
+    this.#peers = head.ordered && spec.checkpoints ? subtasksOf(plan, head) : [];
+    this.taken = spec.checkpoints?.resumedFrom ?? 0;
+    this.announces = running.steps.some(({ step }) => step.afterCheckpoint);
+    if (this.#peers.length > 0) board.markTaken(spec.id, this.taken);
+  }
+
+  /** Whether the next checkpoint must be taken before another record. */
+  get barrierIsDue(): boolean {
+    const { input } = this.#running;
+    if (input instanceof InputGate) return input.isAligned;
+    return this.#board.requestedCheckpoint > this.taken && !input.midChunk;
+  }
+
+  get hasNews(): boolean {
+    return this.announces && this.#board.completedCheckpoint > this.announced;
+  }
+
+  /** A chunk claimed after a barrier must not come before one that a peer claims before its own. */
+  get waitsForPeers(): boolean {
+    return this.#peers.some((id) => this.#board.taken(id) < this.taken);
+  }
+
+  restore(): void {
+    for (const hosted of this.#running.steps) {
+      const restored = hosted.node && this.#spec.checkpoints?.steps.get(hosted.node.node.id);
+      if (!restored) continue;
+      try {
+        restoreParts(hosted.host.context.savedParts, restored, this.#plan.graph.classes);
+      } catch (error) {
+        throw hosted.host.fail(error);
+      }
+    }
+  }
+
+  /** Whether the step had already ended in the run that this one resumes. */
+  endedBefore({ node }: HostedStep): boolean {
+    return node !== undefined && this.#spec.checkpoints?.steps.get(node.node.id)?.finished === true;
+  }
+
+  /** Saves the state, and sends the barrier on. The chain must hold no record. */
+  passBarrier(): void {
+    const { input, writers } = this.#running;
+    const id = ++this.taken;
+    // The barrier goes first, so that the next subtask can save its state while this one does.
+    for (const writer of writers) writer.signal(Signal.Barrier, id);
+    for (const writer of writers) writer.flush();
+    this.#latest = this.#save(false);
+    this.#answer();
+    if (input instanceof InputGate) input.passBarrier();
+    if (this.#peers.length > 0) this.#board.markTaken(this.#spec.id, id);
+  }
+
+  /** Saves what stands for this subtask in every later checkpoint. */
+  finish(): void {
+    this.#final = this.#save(true);
+    this.#answer();
+    if (this.#peers.length > 0) this.#board.markTaken(this.#spec.id, 2 ** 31 - 1);
+  }
+
+  /** As `SubtaskControl.snapshot`. */
+  snapshot(id: number): Promise<Snapshot> {
+    return new Promise((resolve) => {
+      this.#askers.set(id, resolve);
+      this.#answer();
+    });
+  }
+
+  #answer(): void {
+    for (const [id, resolve] of this.#askers) {
+      const snapshot = id === this.taken ? this.#latest : this.#final;
+      if (snapshot === undefined) continue;
+      this.#askers.delete(id);
+      if (snapshot === this.#latest) this.#latest = undefined;
+      resolve(snapshot);
+    }
+  }
+
+  #save(finished: boolean): Snapshot {
+    const steps: Map<number, { sections: ReturnType<typeof saveParts>; note: unknown }> = new Map();
+    for (const { step, host, node } of this.#running.steps) {
+      if (node === undefined) continue;
+      const { savedParts, subtaskIndex } = host.context;
+      // All the subtasks of a keyed step finish together, so no record for their keys can follow.
+      const parts = [...savedParts].filter(([, { kind }]) => !finished || kind === 'subtask');
+      try {
+        const sections = saveParts(parts, node, subtaskIndex, this.#plan.graph.classes);
+        steps.set(node.node.id, { sections, note: step.note?.() });
+      } catch (error) {
+        throw host.fail(error);
+      }
+    }
+    return { finished, steps, counters: this.#board.counters(this.#spec.id).entries() };
+  }
+}

@@ -1,0 +1,104 @@
+import { crc32 } from 'node:zlib';
+import { show } from '../core/errors.js';
+import type { Key } from '../core/key.js';
+import type { PlanNode } from '../graph/plan.js';
+import type { KeyedPart, SavedState } from '../operators/saved-state.js';
+import { keyGroupOf } from '../partitioning/key-groups.js';
+import type { ClassTable } from '../records/classes.js';
+import { pack, unpack } from '../records/packing.js';
+
+/** A piece of one `SavedState` part. */
+export interface Section {
+  readonly part: string;
+  readonly kind: SavedState['kind'];
+  /** The key group, or the index of the subtask that saved it. */
+  readonly owner: number;
+  readonly bytes: Uint8Array;
+  readonly checksum: number;
+}
+
+/** What one subtask contributes to a checkpoint. */
+export interface Snapshot {
+  /** Its input had ended, and so had its steps. */
+  readonly finished: boolean;
+  readonly counters: readonly [string, number][];
+  /** By node id. */
+  readonly steps: ReadonlyMap<number, { readonly sections: Section[]; readonly note: unknown }>;
+}
+
+/** What one subtask of a node resumes from. */
+export interface RestoredStep {
+  readonly sections: readonly Section[];
+  /** When it was saved. */
+  readonly parallelism: number;
+  readonly finished: boolean;
+}
+
+/** Keeps each serialised piece small, however much one key group holds. */
+const ENTRIES_PER_SECTION = 1 << 16;
+
+export function saveParts(
+  parts: Iterable<[string, SavedState]>,
+  { maxParallelism }: PlanNode,
+  subtaskIndex: number,
+  classes: ClassTable,
+): Section[] {
+  const sections: Section[] = [];
+  for (const [part, state] of parts) {
+    const add = (owner: number, value: unknown): void => {
+      const bytes = pack(value, classes, `The ${part} to be saved: value`);
+      sections.push({ part, kind: state.kind, owner, bytes, checksum: crc32(bytes) });
+    };
+    if (state.kind === 'keyed') {
+      saveByGroup(state, maxParallelism, add);
+    } else {
+      const value = state.save();
+      if (value !== undefined) add(subtaskIndex, value);
+    }
+  }
+  return sections;
+}
+
+/** A group's value is a flat list: key, entry, key, entry. */
+function saveByGroup(
+  state: KeyedPart,
+  groupCount: number,
+  add: (group: number, pairs: unknown[]) => void,
+): void {
+  const groups = Array.from({ length: groupCount }, (): unknown[] => []);
+  state.save((key, entry) => {
+    const group = keyGroupOf(key, groupCount);
+    if (groups[group].push(key, entry) === ENTRIES_PER_SECTION * 2)
+      add(group, groups[group].splice(0));
+  });
+  groups.forEach((pairs, group) => pairs.length > 0 && add(group, pairs));
+}
+
+export function restoreParts(
+  parts: ReadonlyMap<string, SavedState>,
+  { sections, parallelism }: RestoredStep,
+  classes: ClassTable,
+): void {
+  const bySubtask = new Map<string, unknown[]>();
+  for (const { part, kind, owner, bytes } of sections) {
+    const state = parts.get(part);
+    if (state?.kind !== kind) {
+      throw new Error(
+        `The checkpoint holds ${show(part)} for this step, which now keeps no such state. ` +
+          'Undo that edit to the job, or delete the checkpoint folder to start afresh.',
+      );
+    }
+    // A copy, as views in the result point into it.
+    const value = unpack(new Uint8Array(bytes), classes);
+    if (state.kind === 'keyed') {
+      const pairs = value as unknown[];
+      for (let i = 0; i < pairs.length; i += 2) state.restore(pairs[i] as Key, pairs[i + 1]);
+    } else {
+      if (!bySubtask.has(part)) bySubtask.set(part, Array.from({ length: parallelism }));
+      bySubtask.get(part)![owner] = value;
+    }
+  }
+  for (const [part, state] of parts) {
+    if (state.kind === 'subtask' && bySubtask.has(part)) state.restore(bySubtask.get(part)!);
+  }
+}
