@@ -2,8 +2,11 @@ import type { Readable } from 'node:stream';
 import type { ReadableStream } from 'node:stream/web';
 import { PlanError, show } from '../core/errors.js';
 import type { SourceDefinition } from '../operators/operator.js';
-import { type AnyIterable, isAsyncIterable, isIterable, IteratorSource } from './iterables.js';
+import type { AnyIterable } from './iterables.js';
+import { isAsyncIterable, isIterable } from './iterator-source.js';
 import { ReadAheadSource } from './read-ahead.js';
+import { CountingSource, countingCoordinator } from './replay.js';
+import { cannotReplay } from './resuming.js';
 
 /** What `options.inputs` takes. The DOM's types do not call a web stream iterable. */
 export type JobInput<T = unknown> =
@@ -12,6 +15,8 @@ export type JobInput<T = unknown> =
 /** One of `options.inputs`. Threads other than the caller's know only whether it is sync. */
 export interface InputView {
   readonly isSync: boolean;
+  /** Present for an array, the only input that can be replayed. */
+  readonly length?: number;
   readonly records?: AnyIterable<unknown>;
 }
 
@@ -20,6 +25,7 @@ const ignore = (): void => {};
 /** An iterable or stream of the caller's, which a job reads and, in the end, lets go of. */
 export class CallerInput implements InputView {
   readonly isSync: boolean;
+  readonly length: number | undefined;
   records: AnyIterable<unknown> | undefined;
   readonly #given: AnyIterable<unknown>;
   #abort: () => unknown = ignore;
@@ -35,6 +41,7 @@ export class CallerInput implements InputView {
     }
     this.#given = given;
     this.isSync = !isAsyncIterable(given);
+    this.length = Array.isArray(given) ? given.length : undefined;
   }
 
   /** Called as the job starts: events and errors that come while its threads load must not be lost. */
@@ -95,11 +102,17 @@ export function inputSource(
     subtasks: 'one',
     bounded: bounded ?? (input?.isSync === false ? undefined : true),
     keepsOutput: true,
+    async coordinate(setup) {
+      if (setup.checkpointing && input?.length === undefined) {
+        throw cannotReplay(`The input ${show(name)}`, 'Give an array, read a file, use fromSource');
+      }
+      return countingCoordinator(setup, `an input of ${input?.length} records`);
+    },
     create(host) {
       const records = input!.records;
       return isAsyncIterable(records)
         ? new ReadAheadSource(host, records[Symbol.asyncIterator]())
-        : new IteratorSource(host, () => records);
+        : new CountingSource(host, records, host.shared as number);
     },
   };
 }

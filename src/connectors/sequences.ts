@@ -5,14 +5,16 @@ import { isThenable, refusePromise } from '../core/promises.js';
 import { SharedLock } from '../core/shared-lock.js';
 import { specialise } from '../core/specialise.js';
 import type { Context } from '../operators/context.js';
-import type { Host, Source, SourceDefinition } from '../operators/operator.js';
-
-/** The indexes `next`, `next + step`, ... below `end`. */
-interface Progression {
-  next: number;
-  readonly step: number;
-  end: number;
-}
+import type {
+  Coordinator,
+  CoordinatorSetup,
+  Host,
+  Source,
+  SourceDefinition,
+} from '../operators/operator.js';
+import { cannotResume, checkUnchanged } from './resuming.js';
+import { contiguous, interleaved, type Sharing, type Work } from './sequence-shares.js';
+import { horizonOf, isDone, type Progression, type Strides } from './strides.js';
 
 type Make = (index: number, ctx: Context) => unknown;
 
@@ -42,6 +44,9 @@ function progressionKernel(
 }
 
 const LARGEST_CHUNK = 1024;
+/** In one turn, so that the subtask stays responsive. */
+const MOST_SKIPPED = 1 << 16;
+const NOTHING: Progression = { next: 0, step: 1, end: 0 };
 
 const enum Claim {
   /** Slot 0 holds the lock. */
@@ -54,14 +59,16 @@ const enum Claim {
 function chunkedSource(
   host: Host,
   whole: Progression,
+  memory: SharedArrayBuffer,
   pollOver: (range: Progression) => Source['poll'],
 ): Source {
-  const claims = new Float64Array(host.shared as SharedArrayBuffer);
+  const claims = new Float64Array(memory);
   const lock = new SharedLock(new Int32Array(claims.buffer));
   const range: Progression = { next: 0, step: 1, end: 0 };
   const poll = pollOver(range);
   let chunk = 0;
   let done = false;
+  let pushedTo = whole.next;
 
   function claim(size: number): void {
     lock.acquire(1, () => host.flow.breathe());
@@ -82,9 +89,11 @@ function chunkedSource(
         host.out.signal(Signal.ChunkStart, chunk);
       }
       const count = poll(budget);
+      pushedTo = range.next;
       if (range.next >= range.end) host.out.signal(Signal.ChunkEnd, chunk);
       return count;
     },
+    note: () => pushedTo,
     get done() {
       return done;
     },
@@ -94,57 +103,110 @@ function chunkedSource(
   };
 }
 
-function progressionSource(
+/** Passes over the indexes of `range` that are done. */
+function skipping(
+  host: Host,
+  range: Progression,
+  done: Strides,
+  poll: Source['poll'],
+): Source['poll'] {
+  const horizon = Math.min(horizonOf(done), range.end);
+  return (budget) => {
+    if (range.next >= horizon) return poll(budget);
+    let count = 0;
+    for (let left = MOST_SKIPPED; left > 0 && count < budget && range.next < horizon; left--) {
+      if (isDone(done, range.next)) range.next += range.step;
+      else count += poll(1);
+      if (host.flow.attention[Attention.Return] !== 0) break;
+    }
+    if (count === 0) host.flow.wake();
+    return count;
+  };
+}
+
+/** A subtask works through its own share. */
+function shareSource(
+  host: Host,
+  { shares, done }: Work,
+  pollOver: (range: Progression) => Source['poll'],
+): Source {
+  const [first = NOTHING, ...later] = shares[host.context.subtaskIndex];
+  // Rounding gives small integers back, which a checkpoint or a message may have made floats.
+  const range = { next: Math.round(first.next), step: first.step, end: first.end };
+  const poll = skipping(host, range, done, pollOver(range));
+  return {
+    poll(budget) {
+      if (range.next >= range.end) Object.assign(range, later.shift());
+      return poll(budget);
+    },
+    note: () => [{ ...range }, ...later],
+    get done() {
+      return range.next >= range.end && later.length === 0;
+    },
+  };
+}
+
+interface SequencePlan extends Work {
+  /** Under `inOrder`, where all subtasks claim from the one share. */
+  readonly claims?: SharedArrayBuffer;
+}
+
+function coordinate<Position>(
+  what: string,
+  sharing: Sharing<Position>,
+  { ordered, parallelism, restored }: CoordinatorSetup,
+): Coordinator {
+  const saved = restored as { what: string; position: Position } | undefined;
+  checkUnchanged(saved, what);
+  const { shares, done } = sharing.share(saved?.position, ordered ? 1 : parallelism);
+  const save = (left: readonly unknown[]): unknown => ({
+    what,
+    position: sharing.positionOf(left as Progression[][], done),
+  });
+  if (!ordered) return { shared: { shares, done }, save };
+  const [whole = NOTHING, ...later] = shares[0];
+  if (later.length > 0 || done.length > 0) throw cannotResume(`inOrder was added after ${what}`);
+  return {
+    shared: { shares: [[whole]], done, claims: new SharedArrayBuffer(Claim.Slots * 8) },
+    // The chunks before a barrier have no gaps between them.
+    save: (ends) => save([[{ ...whole, next: Math.max(...(ends as number[])) }]]),
+  };
+}
+
+function progressionSource<Position>(
   name: string,
+  what: string,
   make: Make,
-  share: (subtask: number, parallelism: number) => Progression,
+  sharing: Sharing<Position>,
 ): SourceDefinition {
   return {
     name,
     subtasks: 'many',
     bounded: true,
-    coordinate: async ({ ordered }) => ({
-      shared: ordered ? new SharedArrayBuffer(Claim.Slots * 8) : undefined,
-    }),
+    coordinate: async (setup) => coordinate(what, sharing, setup),
     create(host) {
       const pollOver = (range: Progression): Source['poll'] =>
         specialise(progressionKernel)(host, range, make, specialise(isThenable), refusePromise);
-      if (host.shared) return chunkedSource(host, share(0, 1), pollOver);
-      const range = share(host.context.subtaskIndex, host.context.parallelism);
-      return {
-        poll: pollOver(range),
-        get done() {
-          return range.next >= range.end;
-        },
-      };
+      const plan = host.shared as SequencePlan;
+      return plan.claims
+        ? chunkedSource(host, plan.shares[0][0], plan.claims, pollOver)
+        : shareSource(host, plan, pollOver);
     },
   };
 }
 
-/** Contiguous splits, the longer ones first, as Flink cuts them. */
 export function sequenceSource(from: number, to: number): SourceDefinition {
   checkInteger("fromSequence's start", from);
   checkInteger("fromSequence's end", to);
   if (to < from) throw new PlanError(`fromSequence(${from}, ${to}) runs backwards. Swap the two.`);
-  const count = to - from + 1;
-  return progressionSource(
-    'Sequence Source',
-    (index) => index,
-    (subtask, parallelism) => {
-      const start = (split: number): number =>
-        from + split * Math.floor(count / parallelism) + Math.min(split, count % parallelism);
-      return { next: start(subtask), step: 1, end: start(subtask + 1) };
-    },
-  );
+  const what = `fromSequence(${from}, ${to})`;
+  return progressionSource('Sequence Source', what, (index) => index, contiguous(from, to + 1));
 }
 
 export function generatorSource(count: number, make: Make): SourceDefinition {
   if (count !== Infinity) checkInteger("generate's count", count, 0);
   checkFunction("generate's second argument", make);
-  const definition = progressionSource('Generator Source', make, (subtask, parallelism) => ({
-    next: subtask,
-    step: parallelism,
-    end: count,
-  }));
+  const what = `generate(${count})`;
+  const definition = progressionSource('Generator Source', what, make, interleaved(count));
   return { ...definition, bounded: count !== Infinity };
 }

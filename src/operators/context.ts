@@ -128,8 +128,8 @@ export class OperatorContext implements ProcessContext<unknown> {
   watermark = -Infinity;
   /** What a checkpoint saves of this step, by name. */
   readonly savedParts = new Map<string, SavedState>();
+  readonly subtaskStates: SubtaskStates;
   readonly #time: Float64Array;
-  readonly #subtaskStates: SubtaskStates;
 
   constructor(setup: ContextSetup) {
     this.#time = setup.flow.time;
@@ -143,7 +143,7 @@ export class OperatorContext implements ProcessContext<unknown> {
       sides.set(name, specialise(emitter)(push, setup.flow, refusePromise));
     }
     this.emitTo = (tag, value) => sides.get(checkTag('ctx.emitTo', tag).tagName)?.(value);
-    this.#subtaskStates = new SubtaskStates(setup.subtaskIndex, setup.parallelism);
+    this.subtaskStates = new SubtaskStates(setup.subtaskIndex, setup.parallelism);
   }
 
   // Fields, not methods, so that a function may destructure its context.
@@ -158,7 +158,7 @@ export class OperatorContext implements ProcessContext<unknown> {
 
   readonly subtaskState = <T>(name: string): ValueState<T> => {
     this.keepsRecords = true;
-    return this.#subtaskStates.value(name) as ValueState<T>;
+    return this.subtaskStates.value(name) as ValueState<T>;
   };
 
   readonly broadcastState = (name: string): MapState<Key, unknown> => {
@@ -171,7 +171,7 @@ export class OperatorContext implements ProcessContext<unknown> {
   /** Call it while a step that runs a user's function is created. */
   keepUserState(): void {
     this.keep('keyed state', this.keyedStates);
-    this.keep('subtask state', this.#subtaskStates);
+    this.keep('subtask state', this.subtaskStates);
   }
 
   get currentKey(): Key | undefined {

@@ -1,6 +1,7 @@
 import { SharedLock } from '../../core/shared-lock.js';
 import type { CoordinatorSetup } from '../../operators/operator.js';
 import type { InputFile } from './find-files.js';
+import type { Progress, SeekPoint } from './progress.js';
 
 const MIN_BLOCK_BYTES = 4 * 1024;
 // Decoded at two bytes a character, this stays under the 128 KB at which V8 gives a string pages
@@ -46,6 +47,14 @@ export interface BlockPlan extends Decoding {
   /** Block k of the input goes to subtask k mod `readers`. */
   readonly repeatable: boolean;
   readonly claims: SharedArrayBuffer;
+  readonly checkpoints?: ReaderCheckpoints;
+}
+
+export interface ReaderCheckpoints {
+  /** What earlier runs have pushed. */
+  readonly before: Progress;
+  /** By subtask, the word for its `BlockLog`. */
+  readonly heard: Int32Array;
 }
 
 export function isGzipped(file: InputFile, { gzip }: Decoding): boolean {
@@ -72,6 +81,14 @@ export function planBlocks(
     repeatable: Boolean(repeatable),
     claims: new SharedArrayBuffer((files.length + 1) * SLOT_BYTES),
   };
+}
+
+/** Moves the claims of a new plan past what earlier runs have finished. */
+export function resumePlan(plan: BlockPlan, checkpoints: ReaderCheckpoints): BlockPlan {
+  const { firstFile, files } = checkpoints.before;
+  new Int32Array(plan.claims)[InputWord.FilesTaken] = firstFile;
+  for (const [fileIndex, { start }] of files) new FileCursor(plan, fileIndex).seek(start);
+  return { ...plan, checkpoints };
 }
 
 /** Takes a file that no subtask has begun. Returns its index, or undefined if none is left. */
@@ -106,6 +123,19 @@ export class FileCursor {
   /** The sum of the line counts given to `claim`. */
   get lines(): number {
     return this.#numbers[FileNumber.Lines];
+  }
+
+  /** How many blocks come before it. */
+  get blocks(): number {
+    return this.#words[FileWord.Blocks];
+  }
+
+  /** Only before any subtask starts. */
+  seek({ index, offset, lines, atEnd }: SeekPoint): void {
+    this.#words[FileWord.Blocks] = index;
+    this.#words[FileWord.Finished] = Number(atEnd);
+    this.#numbers[FileNumber.Offset] = offset;
+    this.#numbers[FileNumber.Lines] = lines;
   }
 
   /** Claims the block. Returns its number in the file, and its number among all claims. */

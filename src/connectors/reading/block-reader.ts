@@ -7,15 +7,17 @@ export class BlockReader {
   readonly #subtaskIndex: number;
   readonly #setup: ReaderSetup;
   #current: FileBlocks | undefined;
-  #nextToJoin = 0;
+  #nextToJoin: number;
+  /** If repeatable, how many blocks those before the current one hold. */
+  #blocksBefore: number;
 
   constructor(plan: BlockPlan, subtaskIndex: number, setup: ReaderSetup) {
     // With claims of its own, a subtask cuts every block, and can keep just those that fall to it.
-    this.#plan = plan.repeatable
-      ? { ...plan, claims: new SharedArrayBuffer(plan.claims.byteLength) }
-      : plan;
+    this.#plan = plan.repeatable ? { ...plan, claims: plan.claims.slice(0) } : plan;
     this.#subtaskIndex = subtaskIndex;
     this.#setup = setup;
+    this.#nextToJoin = plan.checkpoints?.before.firstFile ?? 0;
+    this.#blocksBefore = plan.checkpoints?.before.blocksBefore ?? 0;
   }
 
   /** Claims a block. After 'not yet' the subtask is woken; 'done' means that all are claimed. */
@@ -26,7 +28,9 @@ export class BlockReader {
       const block = this.#current?.claim() ?? 'done';
       if (block === 'not yet') return block;
       if (block !== 'done') {
-        if (!plan.repeatable || block.turn % plan.readers === this.#subtaskIndex) return block;
+        const owner = (this.#blocksBefore + block.index) % plan.readers;
+        if (block.last) this.#blocksBefore += block.after.index;
+        if (!plan.repeatable || owner === this.#subtaskIndex) return block;
         this.#setup.flow.wake();
         return 'not yet';
       }
@@ -46,13 +50,17 @@ export class BlockReader {
   #nextFile(): number | undefined {
     const plan = this.#plan;
     const inTurn = plan.ordered || plan.repeatable;
-    const fresh = inTurn ? undefined : takeFreshFile(plan);
-    if (fresh !== undefined) return fresh;
+    for (let fresh; !inTurn && (fresh = takeFreshFile(plan)) !== undefined;) {
+      if (!new FileCursor(plan, fresh).finished) return fresh;
+    }
     while (this.#nextToJoin < plan.files.length) {
       const fileIndex = this.#nextToJoin++;
       const file = plan.files[fileIndex];
       const joins = inTurn || file.sizeBytes > plan.blockBytes || isGzipped(file, plan);
-      if (joins && !new FileCursor(plan, fileIndex).finished) return fileIndex;
+      if (!joins) continue;
+      const cursor = new FileCursor(plan, fileIndex);
+      if (!cursor.finished) return fileIndex;
+      this.#blocksBefore += cursor.blocks;
     }
     return undefined;
   }

@@ -7,6 +7,7 @@ import { FileBytes } from './file-bytes.js';
 import { type BlockParser, type BlockPlace, type Format, FormatError } from './format.js';
 import { countLineBreaks } from './line-breaks.js';
 import { openBytes } from './open-bytes.js';
+import type { SeekPoint } from './progress.js';
 
 const COUNTING_BYTES = 64 * 1024;
 
@@ -17,6 +18,8 @@ export interface Block extends BlockPlace {
   readonly index: number;
   /** Counts the claims of all subtasks from 0. In input order if ordered or repeatable. */
   readonly turn: number;
+  /** Where the file goes on. */
+  readonly after: SeekPoint;
   readonly bytes: Buffer;
   readonly parser: BlockParser;
   readonly fileName: string;
@@ -91,6 +94,7 @@ export class FileBlocks {
         last,
         index,
         turn,
+        after: { index: index + 1, offset: cursor.offset, lines: cursor.lines, atEnd: last },
         bytes,
         firstLine,
       };

@@ -6,7 +6,8 @@ import type { BlockPlan } from './block-plan.js';
 import { BlockReader } from './block-reader.js';
 import { decodeBlock } from './decode-block.js';
 import { type Block, locate } from './file-blocks.js';
-import { END, type Format } from './format.js';
+import { type BlockParser, END, type Format } from './format.js';
+import { BlockLog, type ReaderNote, takenFrom } from './progress.js';
 
 /** A block whose records are being pushed. */
 interface OpenBlock {
@@ -47,6 +48,16 @@ function pushKernel(push: Push, attention: Int32Array, end: symbol) {
   };
 }
 
+function passOver(parser: BlockParser, count: number): void {
+  for (let i = 0; i < count; i++) {
+    try {
+      parser.next();
+    } catch {
+      // The run that first met this bad record has dealt with it.
+    }
+  }
+}
+
 /** Claims blocks and pushes their records, for any format. */
 export class FileSource implements Source {
   done = false;
@@ -55,6 +66,7 @@ export class FileSource implements Source {
   readonly #format: Format;
   readonly #onBadRecord: OnBadRecord;
   readonly #pushRecords: ReturnType<typeof pushKernel>;
+  readonly #log: BlockLog | undefined;
   #blocks: BlockReader | undefined;
   #open: OpenBlock | undefined;
 
@@ -64,6 +76,9 @@ export class FileSource implements Source {
     this.#format = format;
     this.#onBadRecord = onBadRecord;
     this.#pushRecords = specialise(pushKernel)(host.out.push, host.flow.attention, END);
+    const { checkpoints, repeatable, readers } = this.#plan;
+    const heard = checkpoints?.heard.subarray(host.context.subtaskIndex);
+    this.#log = heard && new BlockLog(repeatable ? readers : 1, heard);
   }
 
   async open(): Promise<void> {
@@ -81,31 +96,49 @@ export class FileSource implements Source {
     const open = (this.#open ??= this.#openBlock());
     if (open === undefined) return 0;
     const count = this.#pushRecords(open, budget);
-    if (open.ended) {
-      this.#open = undefined;
-      if (this.#plan.ordered) this.#host.out.signal(Signal.ChunkEnd, open.block.turn);
-    }
+    if (open.ended) this.#finish(open.block);
     // There is more to read, so the subtask must not sleep.
     if (count === 0) this.#host.flow.wake();
     return count;
+  }
+
+  note(): ReaderNote | undefined {
+    const open = this.#open;
+    return this.#log?.note(
+      open && { fileIndex: open.block.fileIndex, index: open.block.index, taken: open.taken },
+    );
   }
 
   close(): void {
     this.#blocks?.close();
   }
 
+  #finish({ fileIndex, after, turn }: Block): void {
+    this.#open = undefined;
+    this.#log?.add(fileIndex, after);
+    if (this.#plan.ordered) this.#host.out.signal(Signal.ChunkEnd, turn);
+  }
+
   #openBlock(): OpenBlock | undefined {
     const block = this.#blocks!.next();
     this.done = block === 'done';
     if (typeof block === 'string') return undefined;
+    const { ordered, checkpoints } = this.#plan;
+    if (ordered) this.#host.out.signal(Signal.ChunkStart, block.turn);
+    const taken = checkpoints ? takenFrom(checkpoints.before, block.fileIndex, block.index) : 0;
+    if (taken === Infinity) {
+      this.#finish(block);
+      this.#host.flow.wake();
+      return undefined;
+    }
     const { text, damaged } = decodeBlock(block.bytes, block.first);
     try {
       block.parser.load(text, block);
     } catch (error) {
       throw locate(error, block.fileName, block.firstLine);
     }
-    if (this.#plan.ordered) this.#host.out.signal(Signal.ChunkStart, block.turn);
+    passOver(block.parser, taken);
     const bad = new BadRecords(this.#host, this.#onBadRecord, block, text);
-    return { block, bad, damaged, taken: 0, ended: false };
+    return { block, bad, damaged, taken, ended: false };
   }
 }

@@ -12,6 +12,7 @@ export interface InputFile {
   readonly name: string;
   readonly path: string;
   readonly sizeBytes: number;
+  readonly modifiedMs: number;
   readonly inode: number;
   /** Present if it is not a regular file. */
   readonly pipe?: Pipe;
@@ -29,14 +30,21 @@ export async function findInputs(patterns: readonly string[]): Promise<InputFile
   const files: InputFile[] = [];
   try {
     for (const name of await findFiles(patterns.filter((pattern) => pattern !== STDIN))) {
-      files.push(await describe(name));
+      files.push(reserve(await describeFile(name)));
     }
   } catch (error) {
     releaseInputs(files);
     throw error;
   }
   if (patterns.includes(STDIN)) {
-    files.push({ name: 'stdin', path: STDIN, sizeBytes: 0, inode: 0, pipe: reservePipe() });
+    files.push({
+      name: 'stdin',
+      path: STDIN,
+      sizeBytes: 0,
+      modifiedMs: 0,
+      inode: 0,
+      pipe: reservePipe(),
+    });
   }
   return files;
 }
@@ -45,14 +53,19 @@ export function releaseInputs(files: readonly InputFile[]): void {
   for (const { pipe } of files) if (pipe) releasePipe(pipe);
 }
 
-async function describe(name: string): Promise<InputFile> {
+/** Opens nothing. */
+export async function describeFile(name: string): Promise<InputFile & { regular: boolean }> {
   const stats = await statIfPresent(name);
   if (stats === undefined) throw missing(name);
-  const file = { name, path: resolve(name), sizeBytes: stats.size, inode: stats.ino };
+  const { size: sizeBytes, mtimeMs: modifiedMs, ino: inode } = stats;
+  return { name, path: resolve(name), sizeBytes, modifiedMs, inode, regular: stats.isFile() };
+}
+
+function reserve({ regular, ...file }: InputFile & { regular: boolean }): InputFile {
   try {
-    return stats.isFile() ? file : { ...file, pipe: reservePipe(file.path) };
+    return regular ? file : { ...file, pipe: reservePipe(file.path) };
   } catch (error) {
-    throw unreadable(name, error);
+    throw unreadable(file.name, error);
   }
 }
 

@@ -2,11 +2,12 @@ import { checkOptions, checkText } from '../../core/checks.js';
 import { PlanError, show } from '../../core/errors.js';
 import { isOutputTag } from '../../core/output-tag.js';
 import type { SourceDefinition } from '../../operators/operator.js';
-import { type BoundedOption, IteratorSource } from '../iterables.js';
+import type { BoundedOption } from '../iterables.js';
+import { CountingSource } from '../replay.js';
 import type { OnBadRecord } from './bad-records.js';
-import { planBlocks } from './block-plan.js';
+import { type FileList, listCoordinator, readerCoordinator } from './file-coordinator.js';
 import { FileSource } from './file-source.js';
-import { findFiles, findInputs, releaseInputs, STDIN } from './find-files.js';
+import { findInputs, releaseInputs, STDIN } from './find-files.js';
 import type { Format } from './format.js';
 
 /** A file, a folder or a glob, or several. The readers also take `'-'` for stdin. */
@@ -51,7 +52,16 @@ export function fileSource(format: Format, paths: Paths, options: ReadOptions): 
     async coordinate(setup) {
       const files = await findInputs(patterns);
       const release = async (): Promise<void> => releaseInputs(files);
-      return { shared: planBlocks(files, decoding, setup), commit: release, abort: release };
+      try {
+        return {
+          ...readerCoordinator(name, files, decoding, setup),
+          commit: release,
+          abort: release,
+        };
+      } catch (error) {
+        await release();
+        throw error;
+      }
     },
     create: (host) => new FileSource(host, format, onBadRecord),
   };
@@ -64,8 +74,11 @@ export function fileListSource(paths: Paths): SourceDefinition {
     name: 'listFiles',
     subtasks: 'one',
     bounded: true,
-    coordinate: async () => ({ shared: await findFiles(patterns) }),
-    create: (host) => new IteratorSource(host, () => host.shared),
+    coordinate: (setup) => listCoordinator(patterns, setup),
+    create(host) {
+      const { names, pushedBefore } = host.shared as FileList;
+      return new CountingSource(host, names, pushedBefore);
+    },
   };
 }
 

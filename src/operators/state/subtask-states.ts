@@ -7,6 +7,11 @@ type Saved = [name: string, value: unknown][];
 
 class SubtaskValue implements ValueState<unknown> {
   #value: unknown = undefined;
+  readonly #owner: { writes: number };
+
+  constructor(owner: { writes: number }) {
+    this.#owner = owner;
+  }
 
   get(): unknown {
     return this.#value;
@@ -14,16 +19,19 @@ class SubtaskValue implements ValueState<unknown> {
 
   set(value: unknown): void {
     this.#value = stored(value);
+    this.#owner.writes++;
   }
 
   clear(): void {
-    this.#value = undefined;
+    this.set(undefined);
   }
 }
 
 /** The values that belong to one subtask of a step, by name. */
 export class SubtaskStates implements SubtaskPart {
   readonly kind = 'subtask';
+  /** How often any of the values has been set. */
+  writes = 0;
   readonly #subtaskIndex: number;
   readonly #parallelism: number;
   readonly #values = new Map<string, SubtaskValue>();
@@ -37,7 +45,7 @@ export class SubtaskStates implements SubtaskPart {
     let value = this.#values.get(name);
     if (value === undefined) {
       checkStateName('subtaskState', name);
-      this.#values.set(name, (value = new SubtaskValue()));
+      this.#values.set(name, (value = new SubtaskValue(this)));
     }
     return value;
   }
