@@ -127,8 +127,8 @@ const IDIOMS = {
     }
   },
   async *'sets after each page'(state) {
-    for (let page = state.get() ?? 0; page < LAST / 20; page++) {
-      yield* range(20, page * 20);
+    for (let page = state.get() ?? 0; page < LAST / 4; page++) {
+      yield* range(4, page * 4);
       state.set(page + 1);
     }
   },
