@@ -121,8 +121,9 @@ export class Job<Params = unknown, Out = unknown> {
     });
   }
 
-  #threads(spec: JobSpec, { singleThread, keepAliveMs }: RunOptions): ThreadSupply {
-    if (!singleThread) return keepAliveMs ? this.#warm.supply(keepAliveMs) : ThreadPool.start;
+  #threads(spec: JobSpec, { singleThread, keepAliveMs, maxHeapMb }: RunOptions): ThreadSupply {
+    if (!singleThread && keepAliveMs) return this.#warm.supply(keepAliveMs, maxHeapMb);
+    if (!singleThread) return (count) => ThreadPool.start(count, maxHeapMb);
     const { build } = this.#registered;
     return callingThread(() => buildPlan(build(cloneParams(spec.params), spec.inputs), spec));
   }

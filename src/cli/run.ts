@@ -1,4 +1,6 @@
 import type { Command } from 'commander';
+import { MIN_HEAP_MB } from '../engine/options.js';
+import { awaitInterruptibly } from './interrupts.js';
 import {
   type JobFlags,
   loadJob,
@@ -6,20 +8,32 @@ import {
   wholeNumber,
   withJobArguments,
 } from './job-arguments.js';
+import { UsageError } from './report-error.js';
 
 interface RunFlags extends JobFlags {
   readonly seed?: number;
+  readonly checkpoint?: string;
+  readonly checkpointInterval?: number;
+  readonly maxHeapMb?: number;
 }
 
 export function addRunCommand(program: Command): void {
   withJobArguments(program.command('run'))
     .description('Run a job. A stream that it returns is printed as JSON Lines.')
     .option('--seed <n>', 'make shuffle and rebalance repeatable', wholeNumber())
+    .option('--checkpoint <dir>', 'save checkpoints in this folder, and resume from it')
+    .option('--checkpoint-interval <ms>', 'the time between checkpoints', wholeNumber(1))
+    .option('--max-heap-mb <n>', 'the most that each thread may keep', wholeNumber(MIN_HEAP_MB))
     .action(run);
 }
 
 async function run(file: string, words: string[], flags: RunFlags): Promise<void> {
   const params = parseParams(words);
+  const { parallelism, seed, maxHeapMb, checkpoint: dir, checkpointInterval: intervalMs } = flags;
+  if (dir === '' || (dir === undefined && intervalMs !== undefined)) {
+    throw new UsageError('Checkpoints need a folder. Name one with --checkpoint DIR.');
+  }
+  const options = { parallelism, seed, maxHeapMb, ...(dir && { checkpoint: { dir, intervalMs } }) };
   const job = await loadJob(file, flags.job);
-  await job.launch(params, { parallelism: flags.parallelism, seed: flags.seed }, 'stdout').result;
+  await awaitInterruptibly(job.launch(params, options, 'stdout'));
 }

@@ -47,7 +47,7 @@ export class StandardStream {
     this.flush();
     this.#lock.acquire(this.#owner);
     try {
-      for (let done = 0; done < bytes.length;) done += this.#writeSome(bytes, done);
+      writeAll(this.#fd, bytes);
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== 'EPIPE') throw error;
       this.#onClosed();
@@ -55,15 +55,17 @@ export class StandardStream {
       this.#lock.release();
     }
   }
+}
 
-  #writeSome(bytes: Uint8Array, offset: number): number {
+/** Also for a descriptor that does not block. */
+export function writeAll(fd: number, bytes: Uint8Array): void {
+  for (let done = 0; done < bytes.length;) {
     try {
-      return writeSync(this.#fd, bytes, offset);
+      done += writeSync(fd, bytes, done);
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') throw error;
       // The pipe is full, and Node offers no way to wait for it.
       Atomics.wait(nap, 0, 0, 1);
-      return 0;
     }
   }
 }

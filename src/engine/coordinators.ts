@@ -21,6 +21,7 @@ export class Coordinators {
   async start(saved?: ReadonlyMap<PlanNode, unknown>): Promise<Map<number, unknown>> {
     const shared = new Map<number, unknown>();
     const claims = new Set<string>();
+    const isHalted = (): boolean => this.#board.halt !== Halt.None;
     for (const planned of this.#plan.nodes) {
       const { node, parallelism, ordered = false, repeatable = false } = planned;
       const setup = {
@@ -28,6 +29,7 @@ export class Coordinators {
         ordered,
         repeatable,
         claims,
+        isHalted,
         checkpointing: saved !== undefined,
         restored: saved?.get(planned),
       };

@@ -23,6 +23,8 @@ export interface RunOptions {
   readonly seed?: number;
   /** What `env.fromInput(name)` reads, by name. */
   readonly inputs?: Readonly<Record<string, JobInput>>;
+  /** The most that each worker thread may keep on its heap. Defaults to the calling thread's limit. */
+  readonly maxHeapMb?: number;
   /** Runs the whole job on the calling thread, for debuggers and unit tests. */
   readonly singleThread?: boolean;
   /** Keeps the threads this long after a successful run, for the job's next run with this option. */
@@ -39,11 +41,13 @@ const NAMES: readonly (keyof RunOptions)[] = [
   'signal',
   'seed',
   'inputs',
+  'maxHeapMb',
   'singleThread',
   'keepAliveMs',
   'checkpoint',
   'channelBytes',
 ];
+export const MIN_HEAP_MB = 32;
 const MAX_RING_BYTES = 1 << 23;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
@@ -54,6 +58,8 @@ export function checkRunOptions(options: RunOptions): void {
   if (name !== undefined) checkText('The option name', name);
   if (parallelism !== undefined) checkInteger('The option parallelism', parallelism, 1);
   if (seed !== undefined) checkInteger('The option seed', seed);
+  if (options.maxHeapMb !== undefined)
+    checkInteger('The option maxHeapMb', options.maxHeapMb, MIN_HEAP_MB, 2 ** 24);
   if (signal !== undefined && typeof signal?.addEventListener !== 'function') {
     throw new PlanError(`The option signal must be an AbortSignal, but is ${show(signal)}.`);
   }

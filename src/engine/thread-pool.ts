@@ -7,7 +7,9 @@ import { type Endpoint, wrap } from 'comlink';
 import type { Piscina } from 'piscina';
 import { PlanError } from '../core/errors.js';
 import { type Failure, toFailure } from '../workers/failure.js';
+import { type HeapBudget, outOfMemory } from '../workers/heap-watch.js';
 import type { Report, SubtaskControl, WorkerTask } from '../workers/protocol.js';
+import { heapBudgets } from './heap-budgets.js';
 import type { Threads } from './threads.js';
 
 /** A thread that takes longer to leave its task is busy with something that user code left behind. */
@@ -16,15 +18,17 @@ const VACATE_MS = 200;
 /** The worker threads of one run: one for each subtask, all reserved at once. */
 export class ThreadPool implements Threads {
   readonly #pool: Piscina;
+  readonly #budgets: readonly HeapBudget[];
   readonly #ports: MessagePort[] = [];
   readonly #tasks: Promise<unknown>[] = [];
   #intact = true;
   #destroyed = false;
 
-  static async start(threadCount: number): Promise<ThreadPool> {
+  static async start(threadCount: number, maxHeapMb?: number): Promise<ThreadPool> {
     const filename = findWorkerEntry();
     // Imported here, as every worker loads the library and none needs a pool.
     const { Piscina } = await import('piscina');
+    const { budgets, roomMb } = heapBudgets(threadCount, maxHeapMb);
     return new ThreadPool(
       new Piscina({
         filename,
@@ -34,11 +38,14 @@ export class ThreadPool implements Threads {
         maxQueue: 0,
         atomics: 'disabled',
         recordTiming: false,
+        resourceLimits: { maxOldGenerationSizeMb: roomMb },
       }),
+      budgets,
     );
   }
 
-  private constructor(pool: Piscina) {
+  private constructor(pool: Piscina, budgets: readonly HeapBudget[]) {
+    this.#budgets = budgets;
     this.#pool = pool;
     // A thread that dies during its task is reported there; after it, it only spoils the pool.
     pool.on('error', () => {});
@@ -53,7 +60,7 @@ export class ThreadPool implements Threads {
   reserve(report: Report): SubtaskControl {
     const { port1, port2 } = new MessageChannel();
     this.#ports.push(port1);
-    const task: WorkerTask = { port: port2 };
+    const task: WorkerTask = { port: port2, heap: this.#budgets[this.#tasks.length] };
     const death = this.#pool.run(task, { transferList: [port2] }).catch((error) => {
       if (!this.#destroyed) report(explainDeath(error));
     });
@@ -94,7 +101,11 @@ function findWorkerEntry(): string {
   );
 }
 
-function explainDeath(cause: Error): Failure {
+function explainDeath(cause: NodeJS.ErrnoException): Failure {
+  if (cause.code === 'ERR_WORKER_OUT_OF_MEMORY') {
+    const remedy = 'Keep less, or raise the option maxHeapMb (--max-heap-mb).';
+    return toFailure(outOfMemory(`one call of a function filled its thread's heap. ${remedy}`));
+  }
   const code = /exited with code: (\d+)/.exec(cause.message)?.[1];
   if (code === undefined) return toFailure(cause);
   const message =

@@ -13,11 +13,11 @@ interface Idle {
 export class WarmThreads {
   readonly #idle = new Set<Idle>();
 
-  supply(keepAliveMs: number): ThreadSupply {
+  supply(keepAliveMs: number, maxHeapMb?: number): ThreadSupply {
     return async (count) => {
       // A thread has a copy of the environment as it was when the thread started.
-      const fit = JSON.stringify([count, process.env]);
-      const pool = this.#take(fit) ?? (await ThreadPool.start(count));
+      const fit = JSON.stringify([count, maxHeapMb, process.env]);
+      const pool = this.#take(fit) ?? (await ThreadPool.start(count, maxHeapMb));
       return {
         reserve: (report) => pool.reserve(report),
         release: async (clean, onEnded) => {

@@ -3,6 +3,7 @@ import type { Key } from '../core/key.js';
 import { checkTag, type OutputTag } from '../core/output-tag.js';
 import { refusePromise } from '../core/promises.js';
 import { specialise } from '../core/specialise.js';
+import { Burst } from './burst.js';
 import type { SavedState } from './saved-state.js';
 import type { BroadcastStates } from './state/broadcast-states.js';
 import { KeySlots, noCurrentKey } from './state/key-slots.js';
@@ -86,12 +87,16 @@ export interface ContextSetup {
   readonly sides: ReadonlyMap<string, Push>;
 }
 
-function emitter(push: Push, flow: Flow, checkObject: typeof refusePromise): Push {
-  const { attention } = flow;
+function emitter(
+  push: Push,
+  { attention }: Flow,
+  burst: Burst,
+  checkObject: typeof refusePromise,
+): Push {
   return (value) => {
     if (typeof value === 'object') checkObject(value, 'The argument of ctx.emit');
     push(value);
-    if (attention[Attention.Breathe] !== 0) flow.breathe();
+    if (attention[Attention.Breathe] !== 0) burst.breathe();
   };
 }
 
@@ -112,6 +117,7 @@ export class OperatorContext implements ProcessContext<unknown> {
   readonly counter: (name: string) => Counter;
   readonly emit: Push;
   readonly emitTo: (tag: OutputTag, value: unknown) => void;
+  readonly burst: Burst;
   readonly slots = new KeySlots();
   readonly keyedStates = new KeyedStates(this.slots);
   /** Set by an operator that has a broadcast side. */
@@ -137,10 +143,11 @@ export class OperatorContext implements ProcessContext<unknown> {
     this.parallelism = setup.parallelism;
     this.signal = setup.signal;
     this.counter = setup.counter;
-    this.emit = specialise(emitter)(setup.push, setup.flow, refusePromise);
+    this.burst = new Burst(setup.flow);
+    this.emit = specialise(emitter)(setup.push, setup.flow, this.burst, refusePromise);
     const sides = new Map<string, Push>();
     for (const [name, push] of setup.sides) {
-      sides.set(name, specialise(emitter)(push, setup.flow, refusePromise));
+      sides.set(name, specialise(emitter)(push, setup.flow, this.burst, refusePromise));
     }
     this.emitTo = (tag, value) => sides.get(checkTag('ctx.emitTo', tag).tagName)?.(value);
     this.subtaskStates = new SubtaskStates(setup.subtaskIndex, setup.parallelism);

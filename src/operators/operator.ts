@@ -101,6 +101,8 @@ export interface Coordinator {
 }
 
 export interface CoordinatorSetup {
+  /** Whether the job has been cancelled, which must end any wait. */
+  readonly isHalted: () => boolean;
   readonly parallelism: number;
   /** What the job's steps have taken for themselves so far, such as output paths. */
   readonly claims: Set<string>;

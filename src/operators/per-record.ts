@@ -39,14 +39,19 @@ const filterKernel: Kernel = (host, { call, refusePromise }, isPromise) => {
   };
 };
 
-const processKernel: Kernel = ({ context, fail }, { call, refusePromise }, isPromise) => {
+const processKernel: Kernel = ({ context, fail, out }, { call, refusePromise }, isPromise) => {
+  const { burst } = context;
+  burst.output = out;
   return (value) => {
+    burst.running = true;
+    burst.unwanted = false;
     try {
       const result = call(value, context);
       if (typeof result === 'object' && isPromise(result)) refusePromise(result);
     } catch (error) {
-      throw fail(error);
+      if (!burst.unwanted || error !== burst.ending) throw fail(error);
     }
+    burst.running = false;
   };
 };
 

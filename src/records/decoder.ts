@@ -1,11 +1,12 @@
 import type { ClassTable } from './classes.js';
 import type { ShapeDefinition } from './encoder.js';
 import { compileShapeReader, type Read, type ReadCursor, type ShapeReader } from './shape-code.js';
-import { defineField } from './shapes.js';
+import { defineField, MAX_FIELDS } from './shapes.js';
 import { readNarrow, readWide } from './text.js';
-import { CONSTANTS, corrupt, Tag, VIEWS, type WireMemory } from './wire.js';
+import { CONSTANTS, corrupt, MAX_DEPTH, Tag, VIEWS, type WireMemory } from './wire.js';
 
 const MAX_TEXT_ID = 1 << 16;
+const HINTS: readonly unknown[] = ['number', 'string', 'object', 'other'];
 
 /** Reads what `Encoder` writes, for all of one subtask's channels on one edge. */
 export class Decoder {
@@ -13,6 +14,7 @@ export class Decoder {
   readonly #classes: ClassTable;
   /** Shared between channels, so that operators see one class of object per shape. */
   readonly #readers = new Map<string, ShapeReader>();
+  #depth = 0;
 
   constructor(memory: WireMemory, classes: ClassTable) {
     this.#memory = memory;
@@ -21,7 +23,7 @@ export class Decoder {
 
   /** Takes the JSON of the next `ShapeDefinition` on a channel. */
   define(json: string, cursor: ReadCursor): void {
-    const { classId, names, hints } = JSON.parse(json) as ShapeDefinition;
+    const { classId, names, hints } = parseDefinition(json);
     const signature = JSON.stringify([classId, names]);
     let reader = this.#readers.get(signature);
     if (reader === undefined) {
@@ -49,12 +51,21 @@ export class Decoder {
         return (cursor.shapes[count] ?? corrupt('an unknown shape')).read(p, cursor);
       case Tag.Constant:
         return count < CONSTANTS.length ? CONSTANTS[count] : corrupt('an unknown constant');
-      case Tag.Array:
-        return this.#readArray(count, cursor);
       default:
-        return this.#readLessCommon(word & 255, count, p, cursor);
+        return this.#readNested(word & 255, count, p, cursor);
     }
   };
+
+  /** Without a limit, nested arrays could each claim the whole batch, or overflow the stack. */
+  #readNested(tag: number, count: number, p: number, cursor: ReadCursor): unknown {
+    if (++this.#depth > 2 * MAX_DEPTH) corrupt('values nested too deeply');
+    const value =
+      tag === Tag.Array
+        ? this.#readArray(count, cursor)
+        : this.#readLessCommon(tag, count, p, cursor);
+    this.#depth--;
+    return value;
+  }
 
   #readLessCommon(tag: number, count: number, p: number, cursor: ReadCursor): unknown {
     switch (tag) {
@@ -127,6 +138,24 @@ export class Decoder {
     this.#memory.bytes.copy(bytes, 0, p * 4 + 4, p * 4 + 4 + byteLength);
     return kind === 0 || type === Uint8Array ? bytes : new type(bytes.buffer as ArrayBuffer);
   }
+}
+
+function parseDefinition(json: string): ShapeDefinition {
+  let definition: ShapeDefinition;
+  try {
+    definition = Object(JSON.parse(json));
+  } catch {
+    corrupt('a shape that is not JSON');
+  }
+  const { classId, names, hints } = definition;
+  const isValid =
+    Number.isInteger(classId) &&
+    Array.isArray(names) &&
+    Array.isArray(hints) &&
+    names.length <= MAX_FIELDS &&
+    names.length === hints.length &&
+    names.every((name, i) => typeof name === 'string' && HINTS.includes(hints[i]));
+  return isValid ? definition : corrupt('a malformed shape');
 }
 
 function take(cursor: ReadCursor, p: number, wordCount: number): void {

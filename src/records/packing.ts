@@ -1,5 +1,6 @@
 import { deserialize, serialize } from 'node:v8';
 import { types } from 'node:util';
+import { messageOf } from '../core/errors.js';
 import { ClassId, type ClassTable } from './classes.js';
 import { VIEWS } from './wire.js';
 
@@ -89,11 +90,21 @@ export function pack(value: unknown, classes: ClassTable, root = 'record'): Buff
 
 /** Views in the result point into `bytes`, which the caller must give up. */
 export function unpack(bytes: Uint8Array, classes: ClassTable): unknown {
+  try {
+    return restore(bytes, classes);
+  } catch (cause) {
+    throw new Error(`A serialised value is corrupt: ${messageOf(cause)}`, { cause });
+  }
+}
+
+function restore(bytes: Uint8Array, classes: ClassTable): unknown {
   const [value, repairs] = deserialize(bytes) as [unknown, Repair[]];
   for (const [target, classId, fields] of repairs) {
     if (fields) Object.defineProperties(target, Object.getOwnPropertyDescriptors(fields));
-    if (classId > ClassId.Plain)
-      Object.setPrototypeOf(target, classes.prototypeOf(classId) ?? null);
+    const prototype = classes.prototypeOf(classId);
+    if (classId <= ClassId.Plain) continue;
+    if (prototype === undefined) throw new Error('It is of a class that is not registered.');
+    Object.setPrototypeOf(target, prototype);
   }
   return value;
 }

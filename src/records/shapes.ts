@@ -7,7 +7,7 @@ export interface Shape {
 }
 
 const MAX_SHAPES = 256;
-const MAX_FIELDS = 128;
+export const MAX_FIELDS = 128;
 const MAX_NODES = 16_384;
 /** Objects used as maps rarely repeat their keys, and should not use up the shapes. */
 const SIGHTINGS_TO_LEARN = 8;

@@ -4,6 +4,7 @@ import type { StreamSharing } from '../connectors/standard-streams.js';
 import type { Ending } from '../graph/ending.js';
 import type { Failure } from './failure.js';
 import type { RestoredStep, Snapshot } from './snapshot.js';
+import type { HeapBudget } from './heap-watch.js';
 
 // Everything that the calling thread and a subtask say to each other, beside shared memory.
 
@@ -65,4 +66,5 @@ export interface SubtaskControl {
 export interface WorkerTask {
   /** Carries comlink's calls one way and, on the side, `{ failure }` messages the other. */
   readonly port: MessagePort;
+  readonly heap: HeapBudget;
 }

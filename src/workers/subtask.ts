@@ -7,6 +7,7 @@ import { Activity, Board, Gauge, Halt } from './board.js';
 import { advanceTime, type HostedStep, RunningChain } from './chain.js';
 import { CheckpointDuty } from './checkpoint-duty.js';
 import { toFailure } from './failure.js';
+import { explainExcess, type HeapWatch } from './heap-watch.js';
 import { InputGate } from './input-gate.js';
 import type { Report, SubtaskSpec } from './protocol.js';
 import { Halted, Scheduler } from './scheduler.js';
@@ -20,6 +21,8 @@ export class Subtask {
   readonly stdout: StandardStream;
   readonly checkpoints: CheckpointDuty;
   readonly #checkpointing: boolean;
+  /** Set on a worker thread. */
+  heap: HeapWatch | undefined;
   readonly #id: number;
   readonly #chain: Chain;
   readonly #board: Board;
@@ -291,7 +294,15 @@ export class Subtask {
     await this.#scheduler.yield();
   }
 
+  checkHeap(): void {
+    const excess = this.#failed ? undefined : this.heap?.check();
+    if (excess === undefined) return;
+    const hosts = this.#running.steps.map(({ host }) => host);
+    this.fail(...explainExcess(excess, hosts));
+  }
+
   #flush(): void {
+    this.checkHeap();
     const { steps, writers } = this.#running;
     for (let i = 0; i < steps.length; i++) if (steps[i].step.flush) this.#call(steps[i], 'flush');
     for (let i = 0; i < writers.length; i++) writers[i].flush();

@@ -1,13 +1,17 @@
 import { once } from 'node:events';
 import { type Endpoint, expose } from 'comlink';
 import { toFailure } from './failure.js';
+import { HeapWatch } from './heap-watch.js';
 import { loadPlan } from './load-job.js';
 import type { Report, SubtaskControl, WorkerTask } from './protocol.js';
 import { Subtask } from './subtask.js';
 import { redirectConsole } from './worker-console.js';
 
+/** A busy subtask looks at its heap by itself. This covers one that waits while callbacks run. */
+const HEAP_CHECK_MS = 100;
+
 /** The one long task of a worker thread: serves control calls for one subtask. */
-export default async function serve({ port }: WorkerTask): Promise<void> {
+export default async function serve({ port, heap }: WorkerTask): Promise<void> {
   let subtask: Subtask | undefined;
   const report: Report = (failure) => port.postMessage({ failure });
   const flushPrinted = (): void => subtask?.stdout.flush();
@@ -23,6 +27,7 @@ export default async function serve({ port }: WorkerTask): Promise<void> {
       redirectConsole(spec.streams, flushPrinted);
       try {
         subtask = new Subtask(await loadPlan(job), spec, report, true);
+        subtask.heap = new HeapWatch(heap);
       } catch (error) {
         report(toFailure(error));
       }
@@ -38,7 +43,9 @@ export default async function serve({ port }: WorkerTask): Promise<void> {
   });
   for (const [event, listener] of listeners) process.on(event, listener);
   expose(control, port as unknown as Endpoint);
+  const heapTimer = setInterval(() => subtask?.checkHeap(), HEAP_CHECK_MS);
   await once(port, 'close');
+  clearInterval(heapTimer);
   for (const [event, listener] of listeners) process.off(event, listener);
   subtask = undefined;
 }

@@ -2,6 +2,7 @@ import { closeSync, constants, fstatSync, openSync, writeFileSync } from 'node:f
 import { join } from 'node:path';
 import { SharedLock } from '../../core/shared-lock.js';
 import type { Host } from '../../operators/operator.js';
+import { writeAll } from '../standard-streams.js';
 import { stagedName } from './staging.js';
 import type { Destination } from './targets.js';
 
@@ -27,7 +28,7 @@ export function openOutlet(destination: Destination, { context, stdout }: Host):
   }
   const { fd, words } = destination;
   return sharedOutlet(words, (bytes) =>
-    fd === undefined ? stdout.write(bytes) : writeFileSync(fd, bytes),
+    fd === undefined ? stdout.write(bytes) : writeAll(fd, bytes),
   );
 }
 

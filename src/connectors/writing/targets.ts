@@ -1,7 +1,8 @@
 import { constants } from 'node:fs';
-import { access, open, readlink, realpath, stat } from 'node:fs/promises';
+import { access, type FileHandle, open, readlink, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import type { Coordinator } from '../../operators/operator.js';
+import { openFifo } from './fifo.js';
 import { partFiles } from './part-files.js';
 import type { TargetSetup } from './publisher.js';
 import { singleFile } from './single-file.js';

@@ -1,0 +1,33 @@
+import { Attention, type Flow, type Output } from '../core/flow.js';
+
+/** A call that ends by itself within this time is left alone, with whatever else it does. */
+const PATIENCE_MS = 100;
+
+/** Ends a call of `process` that keeps emitting when nothing wants more, as before a `take`. */
+export class Burst {
+  /** Set for the length of each call. */
+  running = false;
+  /** Cleared as each call starts. */
+  unwanted = false;
+  output: Pick<Output, 'isClosed'> | undefined = undefined;
+  /** What `ctx.emit` has thrown to end the call. */
+  ending: Error | undefined = undefined;
+  readonly #flow: Flow;
+  #unwantedSince = 0;
+
+  constructor(flow: Flow) {
+    this.#flow = flow;
+  }
+
+  breathe(): void {
+    this.#flow.breathe();
+    if (!this.running || !this.output!.isClosed()) return;
+    const now = performance.now();
+    if (!this.unwanted) this.#unwantedSince = now;
+    this.unwanted = true;
+    // On the calling thread nobody else could ask for the next look.
+    this.#flow.attention[Attention.Breathe] = 1;
+    if (now - this.#unwantedSince < PATIENCE_MS) return;
+    throw (this.ending ??= new DOMException('No more records are wanted.', 'AbortError'));
+  }
+}
