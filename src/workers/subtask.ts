@@ -6,6 +6,7 @@ import type { Step } from '../operators/operator.js';
 import { Activity, Board, Gauge, Halt } from './board.js';
 import { advanceTime, type HostedStep, RunningChain } from './chain.js';
 import { CheckpointDuty } from './checkpoint-duty.js';
+import { closeSteps } from './closing.js';
 import { toFailure } from './failure.js';
 import { explainExcess, type HeapWatch } from './heap-watch.js';
 import { InputGate } from './input-gate.js';
@@ -278,13 +279,7 @@ export class Subtask {
 
   async #close(): Promise<void> {
     this.#gate?.close();
-    for (const { step, host } of this.#opened) {
-      try {
-        await step.close?.();
-      } catch (error) {
-        host.fail(error);
-      }
-    }
+    await closeSteps(this.#opened, () => this.#board.halt !== Halt.None);
     try {
       this.stdout.flush();
     } catch (error) {
