@@ -44,7 +44,8 @@ export async function openTarget(
     throw new Error('it is a folder. Name a file, or end the path with / to get part files.');
   }
   if (old && !parts && (!old.isFile() || DESCRIPTOR.test(path))) {
-    return device(checked(resolve(path)));
+    const place = checked(resolve(path));
+    return device(place, await (old.isFIFO() ? openFifo(path, setup.isHalted) : open(path, 'a')));
   }
   if (old) await access(path, constants.W_OK);
 
@@ -84,8 +85,9 @@ function direct(fd: number | undefined): Destination {
   return { fd, words: new SharedArrayBuffer(8) };
 }
 
-async function device(place: string): Promise<Target> {
-  const handle = await open(place, 'a');
+/** There is no handle if the job was halted first, and then no subtask starts. */
+function device(place: string, handle: FileHandle | undefined): Target {
+  if (!handle) return { place, shared: direct(-1) };
   const close = (): Promise<void> => handle.close();
   return { place, shared: direct(handle.fd), commit: close, abort: close };
 }
