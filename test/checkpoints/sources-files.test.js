@@ -42,6 +42,7 @@ const CASES = {
 const MODES = {
   'in any order': (parallelism) => ({ parallelism }),
   'in order': (parallelism) => ({ parallelism, ordered: parallelism > 1 }),
+  'in order and repeatably': (parallelism) => ({ parallelism, ordered: true, repeatable: true }),
   repeatably: (parallelism) => ({ parallelism, repeatable: parallelism > 1 }),
 };
 
@@ -68,7 +69,7 @@ for (const [name, input] of Object.entries(CASES)) {
         const vary = () => ({ ...settings(random.integer(1, 4)), pollsApart: 20 });
         const runs = await runToEnd(define, random, vary);
         assert.ok(runs.length > 1);
-        if (mode === 'in order') assert.deepEqual(all(runs), expected, `seed ${seed}`);
+        if (mode.startsWith('in order')) assert.deepEqual(all(runs), expected, `seed ${seed}`);
         else assert.deepEqual(all(runs).sort(), expected.toSorted(), `seed ${seed}`);
       }
     });

@@ -18,6 +18,7 @@ const SLOT_BYTES = 32;
 const enum InputWord {
   FilesTaken,
   BlocksClaimed,
+  ChunksStarted,
 }
 const enum FileWord {
   Lock,
@@ -89,6 +90,11 @@ export function resumePlan(plan: BlockPlan, checkpoints: ReaderCheckpoints): Blo
   new Int32Array(plan.claims)[InputWord.FilesTaken] = firstFile;
   for (const [fileIndex, { start }] of files) new FileCursor(plan, fileIndex).seek(start);
   return { ...plan, checkpoints };
+}
+
+/** The word for a `Turnstile`. */
+export function chunksStarted(plan: BlockPlan): Int32Array {
+  return new Int32Array(plan.claims).subarray(InputWord.ChunksStarted);
 }
 
 /** Takes a file that no subtask has begun. Returns its index, or undefined if none is left. */

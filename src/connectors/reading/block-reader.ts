@@ -1,11 +1,21 @@
-import { type BlockPlan, FileCursor, isGzipped, takeFreshFile } from './block-plan.js';
+import {
+  type BlockPlan,
+  chunksStarted,
+  FileCursor,
+  isGzipped,
+  takeFreshFile,
+} from './block-plan.js';
 import { type Block, FileBlocks, type ReaderSetup } from './file-blocks.js';
+import { Turnstile } from './turnstile.js';
 
 /** One subtask's share of the input. It has one file open at a time. */
 export class BlockReader {
   readonly #plan: BlockPlan;
   readonly #subtaskIndex: number;
   readonly #setup: ReaderSetup;
+  readonly #turnstile: Turnstile | undefined;
+  /** Claimed, but waiting for its turn. */
+  #early: Block | undefined;
   #current: FileBlocks | undefined;
   #nextToJoin: number;
   /** If repeatable, how many blocks those before the current one hold. */
@@ -16,12 +26,21 @@ export class BlockReader {
     this.#plan = plan.repeatable ? { ...plan, claims: plan.claims.slice(0) } : plan;
     this.#subtaskIndex = subtaskIndex;
     this.#setup = setup;
+    if (plan.ordered && plan.repeatable)
+      this.#turnstile = new Turnstile(chunksStarted(plan), setup.flow.wake);
     this.#nextToJoin = plan.checkpoints?.before.firstFile ?? 0;
     this.#blocksBefore = plan.checkpoints?.before.blocksBefore ?? 0;
   }
 
   /** Claims a block. After 'not yet' the subtask is woken; 'done' means that all are claimed. */
   next(): Block | 'not yet' | 'done' {
+    const block = this.#early ?? this.#claim();
+    if (typeof block === 'string' || this.#turnstile === undefined) return block;
+    this.#early = this.#turnstile.enter(block.turn) ? undefined : block;
+    return this.#early ? 'not yet' : block;
+  }
+
+  #claim(): Block | 'not yet' | 'done' {
     const plan = this.#plan;
     if (this.#subtaskIndex >= plan.readers) return 'done';
     for (;;) {
