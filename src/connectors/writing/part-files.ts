@@ -1,4 +1,5 @@
 import { readdir, rename, rm, stat } from 'node:fs/promises';
+import { syncFolder } from '../../core/sync-folder.js';
 import type { Publisher, TargetSetup } from './publisher.js';
 import { type StagedFile, type Staging, unlessMissing } from './staging.js';
 
@@ -54,7 +55,7 @@ export async function partFiles(staging: Staging, setup: TargetSetup): Promise<P
       waiting.delete(name);
       staging.forget(name);
     }
-    await staging.syncFolder();
+    await syncFolder(staging.place.folder);
   }
 
   for (const [index, file] of state.latest.entries()) {

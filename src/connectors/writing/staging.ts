@@ -11,10 +11,12 @@ import {
   writeFile,
 } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { isRunning, processMark } from '../../core/process-mark.js';
+import { syncFolder } from '../../core/sync-folder.js';
 
 const COPY_BYTES = 1 << 20;
 /** The output's tag, the process, the run, the subtask and its file. A checkpoint may need `.pending`. */
-const STAGED = /^\.millrace-([\da-f]{12})-(\d+)-([\da-f]{12})-\d+-\d+\.(tmp|pending)$/;
+const STAGED = /^\.millrace-([\da-f]{12})-(\d+)-(\d+)-([\da-f]{12})-\d+-\d+\.(tmp|pending)$/;
 
 /** A hidden file beside the output, of which the first `length` bytes count. */
 export interface StagedFile {
@@ -55,7 +57,7 @@ export class Staging {
     this.place = {
       folder,
       checkpointing,
-      prefix: `.millrace-${tag}-${process.pid}-${this.runId}-`,
+      prefix: `.millrace-${tag}-${processMark()}-${this.runId}-`,
     };
   }
 
@@ -101,7 +103,7 @@ export class Staging {
       await handle.datasync().finally(() => handle.close());
       this.#saved.set(name, length);
     }
-    if (anyNew) await this.syncFolder();
+    if (anyNew) await syncFolder(this.place.folder);
   }
 
   /** The file has been published. */
@@ -132,16 +134,9 @@ export class Staging {
     }
   }
 
-  /** Makes renames last. Not every system can open or sync a folder. */
-  async syncFolder(): Promise<void> {
-    await open(this.place.folder, 'r')
-      .then((handle) => handle.sync().finally(() => handle.close()))
-      .catch(() => {});
-  }
-
   /** The output is in place, so nothing that was staged for it is needed. */
   async finish(): Promise<void> {
-    await this.syncFolder();
+    await syncFolder(this.place.folder);
     const saved = [...this.#saved.keys()];
     this.#saved.clear();
     await this.#leave(saved);
@@ -177,10 +172,10 @@ export class Staging {
 
   async #removeStrays(pendingToo: boolean): Promise<void> {
     const isStray = (name: string): boolean => {
-      const [, tag, pid, runId, kind] = STAGED.exec(name) ?? [];
+      const [, tag, pid, start, runId, kind] = STAGED.exec(name) ?? [];
       if (tag !== this.#tag || this.#saved.has(name)) return false;
       if (kind === 'pending' && !pendingToo) return false;
-      return Number(pid) === process.pid ? !live.has(runId) : !isRunning(Number(pid));
+      return !isRunning(Number(pid), start) || (Number(pid) === process.pid && !live.has(runId));
     };
     await this.#remove((await this.#list()).filter(isStray));
   }
@@ -191,14 +186,6 @@ export class Staging {
 
   async #remove(names: readonly string[]): Promise<void> {
     await Promise.allSettled(names.map((name) => rm(this.pathOf(name), { force: true })));
-  }
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'EPERM';
   }
 }
 
