@@ -10,6 +10,7 @@ export type { KeyedStream } from './api/keyed-stream.js';
 export type { DataSink } from './api/operator-settings.js';
 export type { WindowContext, WindowedStream, WindowResult } from './api/windowed-stream.js';
 export type { JobInput } from './connectors/caller-input.js';
+export type { CommitHooks } from './connectors/function-sink.js';
 export type { BadRecord } from './connectors/reading/bad-records.js';
 export type { CsvRow, ReadCsvOptions } from './connectors/reading/csv-format.js';
 export type { ReadOptions } from './connectors/reading/read-files.js';

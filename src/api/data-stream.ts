@@ -1,4 +1,4 @@
-import { functionSink } from '../connectors/function-sink.js';
+import { type CommitHooks, functionSink } from '../connectors/function-sink.js';
 import { printSink } from '../connectors/print.js';
 import { csvFormat, type WriteCsvOptions } from '../connectors/writing/csv-format.js';
 import { fileSink } from '../connectors/writing/file-sink.js';
@@ -216,7 +216,7 @@ export class DataStream<T, Ctx extends Context = Context> extends OperatorSettin
   }
 
   /** Calls the function for each record. A promise that it returns is awaited before the next. */
-  addSink(fn: OperatorFunction<'write', T, unknown, never, Ctx>): DataSink {
+  addSink(fn: OperatorFunction<'write', T, unknown, never, Ctx> & CommitHooks): DataSink {
     return this.#sink(functionSink(fn));
   }
 

@@ -8,7 +8,7 @@ import { type RegisteredJob, registry } from '../core/registry.js';
 import { type JobHandle, JobRun } from '../engine/job-run.js';
 import type { JobResult } from '../engine/metrics.js';
 import { checkRunOptions, defaultParallelism, type RunOptions } from '../engine/options.js';
-import { type JobStream, RecordStream } from '../engine/record-stream.js';
+import { collector, type JobStream, RecordStream } from '../engine/record-stream.js';
 import { ThreadPool } from '../engine/thread-pool.js';
 import { callingThread, type ThreadSupply } from '../engine/threads.js';
 import { WarmThreads } from '../engine/warm-threads.js';
@@ -67,8 +67,7 @@ export class Job<Params = unknown, Out = unknown> {
   /** Runs the job, and gives the records of the stream that its build function returns. */
   async collect(...[params, options]: RunArguments<Params>): Promise<Out[]> {
     const records: Out[] = [];
-    const push = (record: unknown): void => void records.push(record as Out);
-    await this.launch(params, options, 'caller', () => ({ push })).result;
+    await this.launch(params, options, 'caller', (host) => collector(host, records)).result;
     return records;
   }
 
@@ -77,7 +76,10 @@ export class Job<Params = unknown, Out = unknown> {
    * The job waits for a slow reader, and is cancelled by leaving the loop.
    */
   stream(...[params, options]: RunArguments<Params>): JobStream<Out> {
-    return new RecordStream((receive) => this.launch(params, options, 'caller', receive));
+    return new RecordStream(
+      (receive) => this.launch(params, options, 'caller', receive),
+      options?.checkpoint !== undefined,
+    );
   }
 
   /** The job's operators and edges in Flink's plan format. Starts nothing. */

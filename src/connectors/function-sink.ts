@@ -1,8 +1,33 @@
 import { isThenable } from '../core/promises.js';
 import { specialise } from '../core/specialise.js';
 import { Backlog } from '../operators/backlog.js';
-import type { Host, Operator, OperatorDefinition } from '../operators/operator.js';
+import type { Context } from '../operators/context.js';
+import type { Host, Operator, OperatorDefinition, Step } from '../operators/operator.js';
 import { type Call, CheckedFunction } from '../operators/user-function.js';
+
+/** What lets a rich sink commit together with checkpoints. Both may be async. */
+export interface CommitHooks<Ctx = Context> {
+  /**
+   * Every record before checkpoint `id` has been written. Make them durable but not yet visible, and
+   * note them in `ctx.subtaskState`. Also called after the last record.
+   */
+  onCheckpoint?(id: number, ctx: Ctx): unknown;
+  /**
+   * Every checkpoint up to `id` is safe, so what they noted may be made visible. A resumed run calls
+   * it after `open`, so it must be harmless to repeat.
+   */
+  onCommit?(id: number, ctx: Ctx): unknown;
+}
+
+function commitSteps(hooks: CommitHooks, { context }: Host): Step {
+  const step = (name: keyof CommitHooks): Step['beforeBarrier'] =>
+    hooks[name] &&
+    ((id) => {
+      context.currentKey = undefined;
+      return hooks[name]!(id, context);
+    });
+  return { beforeBarrier: step('onCheckpoint'), afterCheckpoint: step('onCommit') };
+}
 
 function sinkKernel(
   { context, flow, fail }: Host,
@@ -54,6 +79,7 @@ export function functionSink(userFunction: unknown): OperatorDefinition {
     waits: fn.isAsync,
     create: (host) => ({
       ...fn.lifecycle(host),
+      ...commitSteps(userFunction as CommitHooks, host),
       ...specialise(sinkKernel)(host, fn.call, new Backlog(host), specialise(isThenable)),
     }),
   };

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import type { Flow } from '../core/flow.js';
 import type { Host, Operator, OperatorDefinition } from '../operators/operator.js';
 import type { JobHandle, JobRun } from './job-run.js';
@@ -13,6 +14,29 @@ export interface JobStream<T> extends JobHandle, AsyncIterable<T> {}
 
 const DONE: IteratorReturnResult<undefined> = Object.freeze({ done: true, value: undefined });
 
+/** Has checkpoints save records that the caller has yet to get, and gives them to `push` on resuming. */
+function keepUndelivered<T>(
+  { context }: Host,
+  records: () => readonly T[],
+  push: (record: T) => void,
+): void {
+  context.keep('records', {
+    kind: 'subtask',
+    save: () => (records().length > 0 ? records() : undefined),
+    restore(saved) {
+      for (const list of saved as (T[] | undefined)[])
+        for (const record of list ?? []) push(record);
+    },
+  });
+}
+
+/** The sink of `collect`. */
+export function collector<T>(host: Host, records: T[]): Operator {
+  const push = (record: unknown): void => void records.push(record as T);
+  keepUndelivered(host, () => records, push);
+  return { push };
+}
+
 /** Hands a job's records to the caller no faster than the caller takes them. */
 export class RecordStream<T> implements JobStream<T> {
   readonly result: Promise<JobResult>;
@@ -26,12 +50,16 @@ export class RecordStream<T> implements JobStream<T> {
   #flow: Flow | undefined;
   #waiting: PromiseLike<void> | undefined;
   #notify: (() => void) | undefined;
+  /** Lets a barrier go on. */
+  #caughtUp: (() => void) | undefined;
+  /** The reader has been given a record, and has not asked for the next. */
+  #inHand = false;
   #stopping = false;
   #ended = false;
   #left = false;
 
-  constructor(launch: (receive: OperatorDefinition['create']) => JobRun) {
-    this.#run = launch((host) => this.#sink(host));
+  constructor(launch: (receive: OperatorDefinition['create']) => JobRun, checkpointing: boolean) {
+    this.#run = launch((host) => this.#sink(host, checkpointing));
     this.result = this.#run.result;
     const onEnd = (): void => {
       this.#ended = true;
@@ -47,6 +75,7 @@ export class RecordStream<T> implements JobStream<T> {
   /** What is in flight is taken in without waiting, so this may be awaited inside the loop. */
   stop(): Promise<JobResult> {
     this.#stopping = true;
+    this.#caughtUp?.();
     this.#flow?.wake();
     return this.#run.stop();
   }
@@ -65,10 +94,20 @@ export class RecordStream<T> implements JobStream<T> {
     };
   }
 
-  #sink({ flow }: Host): Operator {
+  #sink(host: Host, checkpointing: boolean): Operator {
+    const { flow } = host;
     this.#flow = flow;
     let seen = 0;
+    keepUndelivered(
+      host,
+      () => [...(this.#reading.slice(this.#position) as T[]), ...this.#arriving],
+      (record) => {
+        this.#arriving.push(record);
+        this.#notify?.();
+      },
+    );
     return {
+      beforeBarrier: () => (checkpointing ? this.#untilRead() : undefined),
       push: (record) => {
         const count = this.#arriving.push(record as T);
         if (count === 1) this.#notify?.();
@@ -81,6 +120,17 @@ export class RecordStream<T> implements JobStream<T> {
         if (!this.#stopping && (count >= MOST_RECORDS || this.#turns >= MOST_TURNS)) flow.hold();
       },
     };
+  }
+
+  /**
+   * A record is dealt with once the reader asks for the next. A reader that stops the job may be
+   * waiting for it to end, so then whatever stays unread goes into the checkpoint instead.
+   */
+  async #untilRead(): Promise<void> {
+    if (!this.#stopping && (this.#inHand || this.#arriving.length > 0)) {
+      await new Promise<void>((resolve) => (this.#caughtUp = resolve));
+    }
+    if (this.#stopping) await setImmediate();
   }
 
   #next(): Promise<IteratorResult<T>> {
@@ -99,6 +149,7 @@ export class RecordStream<T> implements JobStream<T> {
   #take(): IteratorResult<T> {
     const value = this.#reading[this.#position] as T;
     this.#reading[this.#position++] = undefined;
+    this.#inHand = true;
     return { done: false, value };
   }
 
@@ -107,7 +158,11 @@ export class RecordStream<T> implements JobStream<T> {
       if (this.#position < this.#reading.length) return this.#take();
       if (this.#arriving.length > 0) this.#swap();
       else if (this.#ended) break;
-      else await new Promise<void>((resolve) => (this.#notify = resolve));
+      else {
+        this.#inHand = false;
+        this.#caughtUp?.();
+        await new Promise<void>((resolve) => (this.#notify = resolve));
+      }
     }
     await this.#over;
     if (this.#left) return DONE;
