@@ -142,9 +142,10 @@ export class JobRun implements JobHandle {
       return { ...common, ...ends[id], id, shared: new Map(own), checkpoints };
     };
 
-    await this.#all(members, 0, (member) => member.control.load(this.#job, specOf(member)));
+    // Loading gets the grace too: Node leaks the descriptor of a module that an ended thread was reading.
+    await this.#all(members, (member) => member.control.load(this.#job, specOf(member)));
     if (this.#board.halt !== Halt.None) return;
-    const running = this.#all(members, GRACE_MS, ({ control }) => control.run());
+    const running = this.#all(members, ({ control }) => control.run());
     const controls = members.map(({ control }) => control);
     const saving = this.#checkpointer?.run(controls, this.#coordinators).catch((error) => {
       this.#failures.set(members.length, error instanceof JobError ? error : new JobError(error));
@@ -170,19 +171,15 @@ export class JobRun implements JobHandle {
     });
   }
 
-  /** Makes one call on every subtask. Once the job is halted, waits `graceMs` at most. */
-  #all(
-    members: readonly Member[],
-    graceMs: number,
-    call: (member: Member) => Promise<void>,
-  ): Promise<void> {
+  /** Makes one call on every subtask. Once the job is halted, waits `GRACE_MS` at most. */
+  #all(members: readonly Member[], call: (member: Member) => Promise<void>): Promise<void> {
     const calls = members.map(call);
     let watch: NodeJS.Timeout;
     const overdue = new Promise<void>((resolve) => {
       let deadline = Infinity;
       watch = setInterval(() => {
         const now = performance.now();
-        if (this.#board.halt !== Halt.None) deadline = Math.min(deadline, now + graceMs);
+        if (this.#board.halt !== Halt.None) deadline = Math.min(deadline, now + GRACE_MS);
         if (now >= deadline) resolve();
       }, HALT_POLL_MS);
     });

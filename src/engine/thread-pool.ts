@@ -76,7 +76,7 @@ export class ThreadPool implements Threads {
 
   /** Ends the tasks, and returns whether every thread is free for another. Free threads keep no process alive. */
   async vacate(): Promise<boolean> {
-    for (const port of this.#ports.splice(0)) port.close();
+    this.#closePorts();
     const vacated = Promise.all(this.#tasks.splice(0)).then(() => this.#intact);
     return Promise.race([vacated, sleep(VACATE_MS, false, { ref: false })]);
   }
@@ -84,9 +84,17 @@ export class ThreadPool implements Threads {
   /** Ends every thread, whatever it is doing. */
   async release(_clean: boolean, onEnded: () => void): Promise<void> {
     this.#destroyed = true;
-    for (const port of this.#ports) port.close();
+    this.#closePorts();
     await this.#pool.destroy();
     onEnded();
+  }
+
+  #closePorts(): void {
+    for (const port of this.#ports.splice(0)) {
+      // comlink holds a port until its proxy is collected, and the listeners hold that proxy and the run.
+      port.removeAllListeners('message');
+      port.close();
+    }
   }
 }
 

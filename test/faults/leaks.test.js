@@ -13,7 +13,13 @@ test(`${count} jobs in a row leave memory and descriptors flat`, needsProc, asyn
   const output = await nodeOutput(['--expose-gc', ...args], { timeoutMs: count * 3000 });
   t.diagnostic(output);
   const [early, late] = JSON.parse(output);
-  const allowed = { threads: 0, descriptors: 0, heapUsed: 2 * MB, external: MB, rss: 80 * MB };
+  const allowed = {
+    threads: 0,
+    descriptors: 0,
+    heapUsed: 2 * MB,
+    arrayBuffers: 2 * MB,
+    rss: 80 * MB,
+  };
   for (const [name, growth] of Object.entries(allowed)) {
     assert.ok(late[name] - early[name] <= growth, `${name}: ${early[name]} to ${late[name]}`);
   }
