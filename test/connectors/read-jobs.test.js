@@ -42,7 +42,7 @@ test('bad records are counted, or sent to their tag', deadline, async (t) => {
 
 test('listFiles gives sorted paths', deadline, async (t) => {
   const input = scratch(t, { 'b [1].txt': '', 'a/z': '' });
-  const paths = await read.collect({ method: 'listFiles', input });
+  const paths = await read.collect({ method: 'listFiles', input }, { parallelism: 1 });
   assert.deepEqual(paths, [join(input, 'a/z'), join(input, 'b [1].txt')]);
 });
 
