@@ -4,7 +4,7 @@ import type { Board } from './board.js';
 import type { HostedStep, RunningChain } from './chain.js';
 import { InputGate } from './input-gate.js';
 import type { SubtaskSpec } from './protocol.js';
-import { restoreParts, saveParts, type Snapshot } from './snapshot.js';
+import { restoreParts, type Section, type Snapshot, StateSaver } from './snapshot.js';
 
 /** One subtask's part in checkpoints: when one is due, what it saves, and what it resumes from. */
 export class CheckpointDuty {
@@ -20,6 +20,7 @@ export class CheckpointDuty {
   readonly #running: RunningChain;
   /** For an ordered source: its subtasks. */
   readonly #peers: readonly number[];
+  readonly #saver: StateSaver;
   #latest: Snapshot | undefined;
   #final: Snapshot | undefined;
   readonly #askers = new Map<number, (snapshot: Snapshot) => void>();
@@ -30,6 +31,7 @@ export class CheckpointDuty {
     this.#spec = spec;
     this.#board = board;
     this.#running = running;
+    this.#saver = new StateSaver(plan.graph.classes);
     this.#peers = head.ordered && spec.checkpoints ? subtasksOf(plan, head) : [];
     this.taken = spec.checkpoints?.resumedFrom ?? 0;
     this.announces = running.steps.some(({ step }) => step.afterCheckpoint);
@@ -108,14 +110,14 @@ export class CheckpointDuty {
   }
 
   #save(finished: boolean): Snapshot {
-    const steps: Map<number, { sections: ReturnType<typeof saveParts>; note: unknown }> = new Map();
+    const steps: Map<number, { sections: Section[]; note: unknown }> = new Map();
     for (const { step, host, node } of this.#running.steps) {
       if (node === undefined) continue;
       const { savedParts, subtaskIndex } = host.context;
       // All the subtasks of a keyed step finish together, so no record for their keys can follow.
       const parts = [...savedParts].filter(([, { kind }]) => !finished || kind === 'subtask');
       try {
-        const sections = saveParts(parts, node, subtaskIndex, this.#plan.graph.classes);
+        const sections = this.#saver.save(parts, node, subtaskIndex);
         steps.set(node.node.id, { sections, note: step.note?.() });
       } catch (error) {
         throw host.fail(error);

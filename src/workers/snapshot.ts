@@ -6,6 +6,7 @@ import type { KeyedPart, SavedState } from '../operators/saved-state.js';
 import { keyGroupOf } from '../partitioning/key-groups.js';
 import type { ClassTable } from '../records/classes.js';
 import { pack, unpack } from '../records/packing.js';
+import { ListReader, ListWriter, type StoredList, ValueList } from '../records/value-list.js';
 
 /** A piece of one `SavedState` part. */
 export interface Section {
@@ -35,43 +36,57 @@ export interface RestoredStep {
 }
 
 /** Keeps each serialised piece small, however much one key group holds. */
-const ENTRIES_PER_SECTION = 1 << 16;
+const SECTION_WORDS = 1 << 20;
 
-export function saveParts(
-  parts: Iterable<[string, SavedState]>,
-  { maxParallelism }: PlanNode,
-  subtaskIndex: number,
-  classes: ClassTable,
-): Section[] {
-  const sections: Section[] = [];
-  for (const [part, state] of parts) {
-    const add = (owner: number, value: unknown): void => {
-      const bytes = pack(value, classes, `The ${part} to be saved: value`);
-      sections.push({ part, kind: state.kind, owner, bytes, checksum: crc32(bytes) });
-    };
-    if (state.kind === 'keyed') {
-      saveByGroup(state, maxParallelism, add);
-    } else {
-      const value = state.save();
-      if (value !== undefined) add(subtaskIndex, value);
-    }
+/** Serialises the state of one subtask's steps. */
+export class StateSaver {
+  readonly #classes: ClassTable;
+  #writer: ListWriter | undefined;
+
+  constructor(classes: ClassTable) {
+    this.#classes = classes;
   }
-  return sections;
-}
 
-/** A group's value is a flat list: key, entry, key, entry. */
-function saveByGroup(
-  state: KeyedPart,
-  groupCount: number,
-  add: (group: number, pairs: unknown[]) => void,
-): void {
-  const groups = Array.from({ length: groupCount }, (): unknown[] => []);
-  state.save((key, entry) => {
-    const group = keyGroupOf(key, groupCount);
-    if (groups[group].push(key, entry) === ENTRIES_PER_SECTION * 2)
-      add(group, groups[group].splice(0));
-  });
-  groups.forEach((pairs, group) => pairs.length > 0 && add(group, pairs));
+  save(
+    parts: Iterable<[string, SavedState]>,
+    { maxParallelism }: PlanNode,
+    subtaskIndex: number,
+  ): Section[] {
+    const sections: Section[] = [];
+    for (const [part, state] of parts) {
+      const add = (owner: number, value: unknown): void => {
+        const bytes = pack(value, this.#classes, `A checkpoint must save the ${part}, but state`);
+        sections.push({ part, kind: state.kind, owner, bytes, checksum: crc32(bytes) });
+      };
+      if (state.kind === 'keyed') {
+        this.#saveByGroup(state, maxParallelism, add);
+      } else {
+        const value = state.save();
+        if (value !== undefined) add(subtaskIndex, value);
+      }
+    }
+    return sections;
+  }
+
+  /** A group's list is flat: key, entry, key, entry. */
+  #saveByGroup(
+    state: KeyedPart,
+    groupCount: number,
+    add: (group: number, list: StoredList) => void,
+  ): void {
+    const writer = (this.#writer ??= new ListWriter(this.#classes));
+    const lists = Array.from<ValueList | undefined>({ length: groupCount });
+    state.save((key, entry) => {
+      const group = keyGroupOf(key, groupCount);
+      const list = (lists[group] ??= new ValueList());
+      writer.add(list, key);
+      writer.add(list, entry);
+      if (list.length < SECTION_WORDS) return;
+      add(group, writer.finish(list));
+      lists[group] = undefined;
+    });
+    lists.forEach((list, group) => list && add(group, writer.finish(list)));
+  }
 }
 
 export function restoreParts(
@@ -79,6 +94,11 @@ export function restoreParts(
   { sections, parallelism }: RestoredStep,
   classes: ClassTable,
 ): void {
+  const largest = sections.reduce(
+    (most, { kind, bytes }) => (kind === 'keyed' ? Math.max(most, bytes.length) : most),
+    0,
+  );
+  const reader = new ListReader(classes, Math.ceil(largest / 4));
   const bySubtask = new Map<string, unknown[]>();
   for (const { part, kind, owner, bytes } of sections) {
     const state = parts.get(part);
@@ -91,7 +111,7 @@ export function restoreParts(
     // A copy, as views in the result point into it.
     const value = unpack(new Uint8Array(bytes), classes);
     if (state.kind === 'keyed') {
-      const pairs = value as unknown[];
+      const pairs = reader.read(value as StoredList);
       for (let i = 0; i < pairs.length; i += 2) state.restore(pairs[i] as Key, pairs[i + 1]);
     } else {
       if (!bySubtask.has(part)) bySubtask.set(part, Array.from({ length: parallelism }));
