@@ -1,5 +1,5 @@
 // What every timed job shares: a clock across threads, and a tally that shows the result is right.
-import type { Context, JobResult } from 'millrace';
+import type { Context, JobResult, RunOptions } from 'millrace';
 
 /** How many records the sinks got, and the sum of their digests in 32 bits. */
 export interface Tally {
@@ -61,12 +61,13 @@ export function tallySink<T>(clock: Clock, digest: (record: T) => number) {
 
 /** Runs a job that ends in `tallySink`, checks the tally and gives the clock's milliseconds. */
 export async function timeJob<P>(
-  job: { execute(params: P & { clock: Clock }): Promise<JobResult> },
+  job: { execute(params: P & { clock: Clock }, options?: RunOptions): Promise<JobResult> },
   params: P,
   expected: Tally,
+  options?: RunOptions,
 ): Promise<number> {
   const clock = createClock();
-  const { counters } = await job.execute({ ...params, clock });
+  const { counters } = await job.execute({ ...params, clock }, options);
   verify({ received: counters.received, checksum: counters.checksum }, expected);
   return elapsedMs(clock);
 }

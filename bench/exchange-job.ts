@@ -1,5 +1,5 @@
 // Records cross one unchained edge, through the public API with default options.
-import { defineJob, type DataStream } from 'millrace';
+import { defineJob, type DataStream, type RunOptions } from 'millrace';
 import { startingClock, tallySink, timeJob, type Clock, type Tally } from './checked-run.js';
 import { partitionByHash, shapes, type Shape } from './shapes.js';
 import { variedShapes } from './varied-shapes.js';
@@ -50,8 +50,12 @@ const exchangeJob = defineJob(import.meta.url, (env, params: Exchange & { clock:
  * Runs one exchange on fresh threads, and gives the milliseconds from the first record made to the
  * last sink's end. Throws unless the sinks got what was sent.
  */
-export function timeExchange(exchange: Exchange, expected = tallyOf(exchange)): Promise<number> {
-  return timeJob(exchangeJob, exchange, expected);
+export function timeExchange(
+  exchange: Exchange,
+  expected = tallyOf(exchange),
+  options?: RunOptions,
+): Promise<number> {
+  return timeJob(exchangeJob, exchange, expected, options);
 }
 
 const checksums = new Map<string, number>();

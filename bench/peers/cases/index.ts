@@ -1,4 +1,5 @@
 import type { Group } from '../case.js';
+import { checkpoints } from './checkpoints.js';
 import { library } from './library.js';
 import { overheads } from './overheads.js';
 import { pipelines } from './pipelines.js';
@@ -15,6 +16,7 @@ export const groups: Group[] = [
   work,
   state,
   pipelines,
+  checkpoints,
   overheads,
   library,
 ];
