@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import type { RunOptions } from 'millrace';
 import { timeExchange } from '../../exchange-job.js';
 import { defineCase, type Group } from '../case.js';
-import { exchangeOf } from '../sides/exchange.js';
+import { type CheckedExchange, exchangeOf } from '../sides/exchange.js';
 import { countsOf, timeCounts } from '../sides/many-keys.js';
 
 function sidesOf<Input>(time: (input: Input, options: RunOptions) => Promise<number>) {
@@ -30,7 +30,9 @@ export const checkpoints: Group = {
       unit: 'M records/s',
       size: 30_000_000,
       prepare: exchangeOf('keyBy', 'event'),
-      sides: sidesOf((input, options) => timeExchange(input, input.expected, options)),
+      sides: sidesOf<CheckedExchange>((input, options) =>
+        timeExchange(input, input.expected, options),
+      ),
       targets: [{ against: 'off', atLeast: 0.95 }],
     }),
     defineCase({
