@@ -142,6 +142,10 @@ export class EdgeWriter implements Output {
     }
   }
 
+  seal(): void {
+    for (const ring of this.#rings) ring.seal();
+  }
+
   get isBackedUp(): boolean {
     return this.#rings.some((ring) => ring.hasQueue);
   }

@@ -65,6 +65,7 @@ export function allocateRings(
   ends: readonly Pick<RingSpec, 'writer' | 'readers'>[],
   capacityBytes: number,
   firstPosition = 0,
+  allocate = (bytes: number) => new SharedArrayBuffer(bytes),
 ): { buffer: SharedArrayBuffer; rings: RingSpec[] } {
   let size = 0;
   const rings = ends.map((end) => {
@@ -72,9 +73,10 @@ export function allocateRings(
     size = dataStart(ring) + ring.capacity;
     return ring;
   });
-  const buffer = new SharedArrayBuffer(size * 4);
+  const buffer = allocate(size * 4);
   const words = new Int32Array(buffer);
   for (const ring of rings) {
+    words.fill(0, ring.header, dataStart(ring));
     words[ring.header + WriterLine.Written] = firstPosition;
     ring.readers.forEach((_, reader) => {
       words[readerLine(ring, reader) + ReaderLine.Read] = firstPosition;

@@ -38,6 +38,7 @@ export class RingWriter implements WriteTarget {
   #queueHead = 0;
   #written: number;
   #batchStart: number;
+  #sealed = false;
 
   constructor(memory: WireMemory, spec: RingSpec, bells: readonly Doorbell[], known: Uint8Array) {
     this.#memory = memory;
@@ -81,6 +82,13 @@ export class RingWriter implements WriteTarget {
 
   askToBeRung(): void {
     Atomics.store(this.#memory.words, readerLine(this.#spec, 0) + ReaderLine.WriterWaits, 1);
+  }
+
+  /** After this it never touches the ring, whose memory may go to another job. */
+  seal(): void {
+    this.#sealed = true;
+    this.limit = 0;
+    this.#batchStart = this.position;
   }
 
   publish(): void {
@@ -148,6 +156,7 @@ export class RingWriter implements WriteTarget {
   }
 
   #reserve(): boolean {
+    if (this.#sealed) throw new Error('A record was emitted after its operator had ended.');
     const needed = largestFrame(this.#spec);
     if (this.position < this.limit && this.end - this.position >= needed) return true;
     this.publish();

@@ -1,6 +1,7 @@
 import { allocateRings, type RingSpec } from '../channels/ring-layout.js';
 import { chainOf, type Plan, type PlanEdge } from '../graph/plan.js';
 import type { EdgeEnd, SubtaskSpec } from '../workers/protocol.js';
+import { takeBuffer } from './spare-buffers.js';
 
 /** An edge's rings share this much, so that wide jobs stay small. */
 const EDGE_BUDGET_BYTES = 1 << 23;
@@ -33,7 +34,7 @@ export function allocateExchanges(plan: Plan, channelBytes: number | undefined):
       edge,
       firstWriter,
       firstReader,
-      ...allocateRings(ends, channelBytes ?? bytes),
+      ...allocateRings(ends, channelBytes ?? bytes, 0, takeBuffer),
     };
   });
 }

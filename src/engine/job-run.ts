@@ -10,6 +10,7 @@ import { Coordinators } from './coordinators.js';
 import { allocateExchanges, endsBySubtask, type Exchange } from './exchanges.js';
 import { type JobMetrics, type JobResult, readMetrics } from './metrics.js';
 import type { RunOptions } from './options.js';
+import { spareBuffer } from './spare-buffers.js';
 import { localSubtask, type Threads, type ThreadSupply } from './threads.js';
 import { startTicker } from './ticker.js';
 
@@ -59,7 +60,7 @@ export class JobRun implements JobHandle {
   readonly #streams = { lockWord: streamLock, owner: ++runCount };
   readonly #failures = new Map<number, JobError>();
   readonly #startedAt = performance.now();
-  #endedAt: number | undefined;
+  #lastMetrics: JobMetrics | undefined;
   #threads: Threads | undefined;
   #cancelReason: unknown;
 
@@ -76,7 +77,8 @@ export class JobRun implements JobHandle {
   }
 
   metrics(): JobMetrics {
-    const durationMs = (this.#endedAt ?? performance.now()) - this.#startedAt;
+    if (this.#lastMetrics) return structuredClone(this.#lastMetrics);
+    const durationMs = performance.now() - this.#startedAt;
     const figures = readMetrics(
       this.#plan,
       this.#board,
@@ -125,8 +127,10 @@ export class JobRun implements JobHandle {
       stopTicker();
       signal?.removeEventListener('abort', onAbort);
       await this.#checkpointer?.close();
-      this.#endedAt = performance.now();
+      this.#lastMetrics = this.metrics();
     }
+    if (this.#board.halt === Halt.None)
+      for (const { buffer } of this.#exchanges) spareBuffer(buffer);
     return this.#outcome();
   }
 

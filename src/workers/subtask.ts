@@ -102,6 +102,7 @@ export class Subtask {
       this.fail(error);
     }
     await this.#close();
+    for (const writer of this.#running.writers) writer.seal();
     this.#scheduler.dispose();
   }
 
