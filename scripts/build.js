@@ -10,6 +10,7 @@ await build({
   entryPoints: {
     index: 'build/index.js',
     worker: 'build/workers/worker.js',
+    views: 'build/views/index.js',
     cli: 'build/cli/main.js',
   },
   outdir: 'dist',

@@ -32,6 +32,13 @@ export type { CheckpointOptions, RunOptions } from './engine/options.js';
 export type { JobStream } from './engine/record-stream.js';
 export type { ExecutionPlan, ExecutionPlanNode } from './graph/describe.js';
 export type {
+  Topology,
+  TopologyChain,
+  TopologyEdge,
+  TopologyEnd,
+  TopologyOperator,
+} from './graph/topology.js';
+export type {
   ConnectedContext,
   Context,
   Counter,

@@ -17,6 +17,7 @@ import { addEnding, type Ending } from '../graph/ending.js';
 import { Graph } from '../graph/graph.js';
 import { checkInputsMatch } from '../graph/inputs.js';
 import { type Plan, planGraph } from '../graph/plan.js';
+import { type Topology, topologyOf } from '../graph/topology.js';
 import type { OperatorDefinition } from '../operators/operator.js';
 import { buildPlan } from '../workers/load-job.js';
 import type { JobSpec } from '../workers/protocol.js';
@@ -83,10 +84,19 @@ export class Job<Params = unknown, Out = unknown> {
   }
 
   /** The job's operators and edges in Flink's plan format. Starts nothing. */
-  plan(...[params, options = {}]: RunArguments<Params>): ExecutionPlan {
+  plan(...[params, options]: RunArguments<Params>): ExecutionPlan {
+    return describePlan(this.#plan(params, options));
+  }
+
+  /** The job's chains and the edges between them, which `millrace/views` draws. Starts nothing. */
+  topology(...[params, options]: RunArguments<Params>): Topology {
+    return topologyOf(this.#plan(params, options));
+  }
+
+  #plan(params: unknown, options: RunOptions = {}): Plan {
     checkRunOptions(options);
     const graph = this.#registered.build(cloneParams(params), inputsOf(options));
-    return describePlan(planRun(graph, options, 'discard'));
+    return planRun(graph, options, 'discard');
   }
 
   /** @internal */

@@ -2,6 +2,7 @@ import type { CallerInput } from '../connectors/caller-input.js';
 import { JobError } from '../core/errors.js';
 import { SharedLock } from '../core/shared-lock.js';
 import type { Chain, Plan } from '../graph/plan.js';
+import { type Topology, topologyOf } from '../graph/topology.js';
 import { Board, Halt } from '../workers/board.js';
 import { type Failure, revive } from '../workers/failure.js';
 import type { JobSpec, Report, SubtaskControl, SubtaskSpec } from '../workers/protocol.js';
@@ -26,6 +27,8 @@ let runCount = 0;
 export interface JobHandle {
   /** Settles once no thread of the job is left, but for those that `keepAliveMs` keeps. */
   readonly result: Promise<JobResult>;
+  /** The chains and edges that are running. */
+  readonly topology: Topology;
   /** The figures so far. */
   metrics(): JobMetrics;
   /** Ends the sources and lets the rest drain or, with checkpoints on, saves one to resume from. Returns `result`. */
@@ -74,6 +77,10 @@ export class JobRun implements JobHandle {
     this.#checkpointer =
       options.checkpoint && new Checkpointer(plan, this.#board, options.checkpoint, job.params);
     this.result = this.#run();
+  }
+
+  get topology(): Topology {
+    return topologyOf(this.#plan);
   }
 
   metrics(): JobMetrics {

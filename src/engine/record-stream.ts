@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Flow } from '../core/flow.js';
+import type { Topology } from '../graph/topology.js';
 import type { Host, Operator, OperatorDefinition } from '../operators/operator.js';
 import type { JobHandle, JobRun } from './job-run.js';
 import type { JobMetrics, JobResult } from './metrics.js';
@@ -66,6 +67,10 @@ export class RecordStream<T> implements JobStream<T> {
       this.#notify?.();
     };
     this.#over = this.result.then(onEnd, onEnd);
+  }
+
+  get topology(): Topology {
+    return this.#run.topology;
   }
 
   metrics(): JobMetrics {

@@ -1,0 +1,1 @@
+export type { Topology } from '../graph/topology.js';
