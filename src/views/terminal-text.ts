@@ -1,0 +1,7 @@
+/** Text that cannot move the cursor, change colours or reorder a line: such characters are spelt out. */
+export function plainText(text: string): string {
+  return text.replace(
+    /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
