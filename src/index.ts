@@ -20,6 +20,8 @@ export type { WriteJsonLinesOptions } from './connectors/writing/line-formats.js
 export { JobError, PlanError } from './core/errors.js';
 export type { Key } from './core/key.js';
 export { type OutputTag, outputTag } from './core/output-tag.js';
+export type { Finding } from './engine/diagnosis/finding.js';
+export type { JobProgress } from './engine/progress.js';
 export type { JobHandle } from './engine/job-run.js';
 export type {
   CheckpointMetrics,

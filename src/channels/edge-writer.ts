@@ -1,5 +1,6 @@
 import { type Output, type Push, Signal } from '../core/flow.js';
 import { specialise } from '../core/specialise.js';
+import type { KeySampler } from '../partitioning/key-sample.js';
 import { Channel, type Partitioner, type Strategy } from '../partitioning/strategy.js';
 import type { ClassTable } from '../records/classes.js';
 import { Dictionary } from '../records/dictionary.js';
@@ -23,6 +24,7 @@ export interface EdgeWriterSetup {
   readonly strategy: Strategy;
   readonly maxParallelism: number;
   readonly seed: number;
+  readonly sampler?: KeySampler;
   /** `Flow.time`, if the records carry event time. */
   readonly time?: Float64Array;
   /** Set if an `inOrder` follows: whether this writer numbers the chunks, or its sender has. */
@@ -89,6 +91,7 @@ export class EdgeWriter implements Output {
       maxParallelism,
       seed,
       hashText: dictionary.hashKey,
+      sampler: setup.sampler,
       load: new BatchLoad(this.#rings, (seed >>> 0) % rings.length, setup.awaitRoom),
     });
     if (setup.chunks === 'marks') {

@@ -1,5 +1,5 @@
 import { constants } from 'node:os';
-import type { JobHandle } from '../engine/job-run.js';
+import type { JobRun } from '../engine/job-run.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 
@@ -7,7 +7,7 @@ const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
  * Waits for a job. The first signal stops it cleanly and the second cancels it; either way the exit
  * code is the one that a shell gives for the first signal. A third finds no handler.
  */
-export async function awaitInterruptibly(run: JobHandle): Promise<void> {
+export async function awaitInterruptibly(run: JobRun): Promise<void> {
   const abandoned = new Error('The job was interrupted twice.');
   let first: NodeJS.Signals | undefined;
   const stopListening = (): void => SIGNALS.forEach((name) => process.off(name, onSignal));
@@ -16,6 +16,7 @@ export async function awaitInterruptibly(run: JobHandle): Promise<void> {
     if (first === undefined) {
       first = signal;
       void run.stop();
+      run.showStatus('');
       console.error(`millrace: stopping on ${signal}. Send it again to end at once.`);
     } else {
       stopListening();

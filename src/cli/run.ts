@@ -9,6 +9,7 @@ import {
   withJobArguments,
 } from './job-arguments.js';
 import { UsageError } from './report-error.js';
+import { terminalProgress } from './terminal-progress.js';
 
 interface RunFlags extends JobFlags {
   readonly seed?: number;
@@ -35,5 +36,8 @@ async function run(file: string, words: string[], flags: RunFlags): Promise<void
   }
   const options = { parallelism, seed, maxHeapMb, ...(dir && { checkpoint: { dir, intervalMs } }) };
   const job = await loadJob(file, flags.job);
-  await awaitInterruptibly(job.launch(params, options, 'stdout'));
+  const terminal = terminalProgress();
+  const running = job.launch(params, { ...options, onProgress: terminal?.onProgress }, 'stdout');
+  terminal?.watch(running);
+  await awaitInterruptibly(running);
 }

@@ -106,7 +106,7 @@ export function inputSource(
       if (setup.checkpointing && input?.length === undefined) {
         throw cannotReplay(`The input ${show(name)}`, 'Give an array, read a file, use fromSource');
       }
-      return countingCoordinator(setup, `an input of ${input?.length} records`);
+      return countingCoordinator(setup, `an input of ${input?.length} records`, input?.length);
     },
     create(host) {
       const records = input!.records;

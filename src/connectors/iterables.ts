@@ -31,7 +31,7 @@ export function collectionSource(values: Iterable<unknown>): SourceDefinition {
     keepsOutput: true,
     async coordinate(setup) {
       const { length, size = length } = values as { length?: number; size?: number };
-      return countingCoordinator(setup, `a collection of ${size ?? 'uncounted'} values`);
+      return countingCoordinator(setup, `a collection of ${size ?? 'uncounted'} values`, size);
     },
     create: (host) => new CountingSource(host, values, host.shared as number),
   };

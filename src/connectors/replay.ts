@@ -2,12 +2,22 @@ import { setImmediate } from 'node:timers/promises';
 import type { Coordinator, CoordinatorSetup, Host } from '../operators/operator.js';
 import { IteratorSource } from './iterator-source.js';
 import { cannotReplay, cannotResume, checkUnchanged } from './resuming.js';
+import { shareRead } from './share-read.js';
 
 /** For a source of one subtask that gives the same records in every run. `what` describes them. */
-export function countingCoordinator(setup: CoordinatorSetup, what: string): Coordinator {
+export function countingCoordinator(
+  setup: CoordinatorSetup,
+  what: string,
+  size?: number,
+): Coordinator {
   const saved = setup.restored as { what: string; count: number } | undefined;
   checkUnchanged(saved, what);
-  return { shared: saved?.count ?? 0, save: ([count]) => ({ what, count }) };
+  const before = saved?.count ?? 0;
+  return {
+    shared: before,
+    save: ([count]) => ({ what, count }),
+    progress: (records) => shareRead(before + records, size),
+  };
 }
 
 /** Resumes by passing over the records that earlier runs pushed. */

@@ -12,6 +12,7 @@ import type {
   Source,
   SourceDefinition,
 } from '../operators/operator.js';
+import { shareRead } from './share-read.js';
 import { cannotResume, checkUnchanged } from './resuming.js';
 import { contiguous, interleaved, type Sharing, type Work } from './sequence-shares.js';
 import { horizonOf, isDone, type Progression, type Strides } from './strides.js';
@@ -163,11 +164,16 @@ function coordinate<Position>(
     what,
     position: sharing.positionOf(left as Progression[][], done),
   });
-  if (!ordered) return { shared: { shares, done }, save };
+  const left = shares
+    .flat()
+    .reduce((sum, { next, step, end }) => sum + Math.max(0, Math.ceil((end - next) / step)), 0);
+  const progress: Coordinator['progress'] = (records) => shareRead(records, left);
+  if (!ordered) return { shared: { shares, done }, save, progress };
   const [whole = NOTHING, ...later] = shares[0];
   if (later.length > 0 || done.length > 0) throw cannotResume(`inOrder was added after ${what}`);
   return {
     shared: { shares: [[whole]], done, claims: new SharedArrayBuffer(Claim.Slots * 8) },
+    progress,
     // The chunks before a barrier have no gaps between them.
     save: (ends) => save([[{ ...whole, next: Math.max(...(ends as number[])) }]]),
   };

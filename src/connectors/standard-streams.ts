@@ -1,13 +1,31 @@
 import { writeSync } from 'node:fs';
+import { isatty } from 'node:tty';
 import { SharedLock } from '../core/shared-lock.js';
 
 const FLUSH_AT_CHARACTERS = 1 << 15;
 const nap = new Int32Array(new SharedArrayBuffer(4));
 
+const ERASE_LINE = '\r\x1b[K';
+
+export const enum StreamWord {
+  /** One for stdout and stderr together, since they are often the same pipe. */
+  Lock,
+  /** A `Cursor`. */
+  Cursor,
+  Count,
+}
+
+/** What stands on the terminal's last line. */
+const enum Cursor {
+  Nothing,
+  Status,
+  UnfinishedLine,
+}
+
 /** What one job's threads need in order to share the process's standard streams. */
 export interface StreamSharing {
-  /** One word for stdout and stderr together, since they are often the same pipe. */
-  readonly lockWord: Int32Array;
+  /** By `StreamWord`. */
+  readonly words: Int32Array;
   /** Names the job, so that the lock can be freed if one of its threads dies with it. */
   readonly owner: number;
 }
@@ -21,11 +39,14 @@ export class StandardStream {
   readonly #lock: SharedLock;
   readonly #owner: number;
   readonly #onClosed: () => void;
+  /** Left out unless it writes to a terminal. */
+  readonly #words: Int32Array | undefined;
   #text = '';
 
-  constructor(fd: 1 | 2, { lockWord, owner }: StreamSharing, onClosed: () => void) {
+  constructor(fd: 1 | 2, { words, owner }: StreamSharing, onClosed: () => void) {
     this.#fd = fd;
-    this.#lock = new SharedLock(lockWord);
+    this.#lock = new SharedLock(words, StreamWord.Lock);
+    this.#words = isatty(fd) ? words : undefined;
     this.#owner = owner;
     this.#onClosed = onClosed;
   }
@@ -47,6 +68,7 @@ export class StandardStream {
     this.flush();
     this.#lock.acquire(this.#owner);
     try {
+      if (bytes.length > 0) this.#makeWay(bytes);
       writeAll(this.#fd, bytes);
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== 'EPIPE') throw error;
@@ -54,6 +76,27 @@ export class StandardStream {
     } finally {
       this.#lock.release();
     }
+  }
+
+  #makeWay(bytes: Uint8Array): void {
+    const words = this.#words;
+    if (words === undefined) return;
+    if (words[StreamWord.Cursor] === Cursor.Status) writeAll(2, Buffer.from(ERASE_LINE));
+    words[StreamWord.Cursor] = bytes.at(-1) === 0x0a ? Cursor.Nothing : Cursor.UnfinishedLine;
+  }
+}
+
+/** Draws a line on stderr, a terminal, that gives way to all other output. '' erases it. Never waits. */
+export function showStatus({ words, owner }: StreamSharing, text: string): void {
+  const lock = new SharedLock(words, StreamWord.Lock);
+  if (!lock.tryAcquire(owner)) return;
+  try {
+    const cursor = words[StreamWord.Cursor];
+    if (cursor === Cursor.UnfinishedLine || (cursor === Cursor.Nothing && text === '')) return;
+    writeAll(2, Buffer.from(ERASE_LINE + text));
+    words[StreamWord.Cursor] = text === '' ? Cursor.Nothing : Cursor.Status;
+  } finally {
+    lock.release();
   }
 }
 

@@ -35,12 +35,15 @@ export const enum Time {
   Slots,
 }
 
-/** Words of `Flow.attention`. Both are set every few milliseconds, on cancel and by `hold`. */
+/** Words of `Flow.attention`. The first two are set every few milliseconds, on cancel and by `hold`. */
 export const enum Attention {
   /** The loop wants control back. Sources test this after every record. */
   Return,
   /** Code that pushes many records in one call tests this after each, and calls `breathe`. */
   Breathe,
+  /** Not a flag: the id of the node whose code is running, for the caller to sample. */
+  Node,
+  Words,
 }
 
 /** A subtask's loop, as the code that runs inside it sees it. Owner thread only. */

@@ -25,6 +25,11 @@ export class SharedLock {
     }
   }
 
+  /** Takes the lock only if it is free. */
+  tryAcquire(owner: number): boolean {
+    return Atomics.compareExchange(this.#words, this.#index, FREE, owner) === FREE;
+  }
+
   release(): void {
     Atomics.store(this.#words, this.#index, FREE);
     this.#wakeAll();

@@ -9,6 +9,7 @@ export class Coordinators {
   committing = false;
   readonly #plan: Plan;
   readonly #board: Board;
+  readonly #started = new Map<PlanNode, Coordinator>();
   /** Those that have started and not committed. */
   readonly #open = new Map<PlanNode, Coordinator>();
 
@@ -35,10 +36,24 @@ export class Coordinators {
       };
       const coordinator = await node.definition.coordinate?.(setup);
       if (!coordinator) continue;
+      this.#started.set(planned, coordinator);
       this.#open.set(planned, coordinator);
       shared.set(node.id, coordinator.shared);
     }
     return shared;
+  }
+
+  /** What the sources have read. The job is as far as the slowest. */
+  reading(): { recordsRead: number; progress: number | undefined } {
+    let recordsRead = 0;
+    let least = 1;
+    for (const source of this.#plan.nodes.filter(({ node }) => node.role === 'source')) {
+      const gauges = subtasksOf(this.#plan, source).map((id) => this.#board.gauges(id));
+      const records = gauges.reduce((sum, gauge) => sum + gauge[Gauge.RecordsIn], 0);
+      recordsRead += records;
+      least = Math.min(least, this.#started.get(source)?.progress?.(records) ?? NaN);
+    }
+    return { recordsRead, progress: Number.isNaN(least) ? undefined : least };
   }
 
   save(node: PlanNode, notes: readonly unknown[]): Promise<unknown> {

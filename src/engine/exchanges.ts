@@ -1,5 +1,6 @@
 import { allocateRings, type RingSpec } from '../channels/ring-layout.js';
 import { chainOf, type Plan, type PlanEdge } from '../graph/plan.js';
+import { KEY_SAMPLE_BYTES } from '../partitioning/key-sample.js';
 import type { EdgeEnd, SubtaskSpec } from '../workers/protocol.js';
 import { takeBuffer } from './spare-buffers.js';
 
@@ -29,11 +30,13 @@ export function allocateExchanges(plan: Plan, channelBytes: number | undefined):
     }).flat();
     const share = 2 ** Math.floor(Math.log2(EDGE_BUDGET_BYTES / ends.length));
     const bytes = Math.max(SMALLEST_RING_BYTES, Math.min(share, LARGEST_RING_BYTES));
+    const samples = strategy.samplesKeys && to.parallelism > 1 && !edge.input.combiner;
     return {
       exchange,
       edge,
       firstWriter,
       firstReader,
+      keySamples: samples ? new SharedArrayBuffer(from.parallelism * KEY_SAMPLE_BYTES) : undefined,
       ...allocateRings(ends, channelBytes ?? bytes, 0, takeBuffer),
     };
   });
@@ -49,9 +52,10 @@ export function endsBySubtask(
     inputs: [] as Ends,
     outputs: [] as Ends,
   }));
-  for (const { exchange, buffer, rings } of exchanges) {
+  for (const { exchange, buffer, rings, keySamples } of exchanges) {
     const add = (ends: Ends, ring: RingSpec): void => {
-      if (ends.at(-1)?.exchange !== exchange) ends.push({ exchange, buffer, rings: [] });
+      if (ends.at(-1)?.exchange !== exchange)
+        ends.push({ exchange, buffer, rings: [], keySamples });
       ends.at(-1)!.rings.push(ring);
     };
     for (const ring of rings) {

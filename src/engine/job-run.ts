@@ -1,4 +1,5 @@
 import type { CallerInput } from '../connectors/caller-input.js';
+import { showStatus, StreamWord } from '../connectors/standard-streams.js';
 import { JobError } from '../core/errors.js';
 import { SharedLock } from '../core/shared-lock.js';
 import type { Chain, Plan } from '../graph/plan.js';
@@ -8,19 +9,22 @@ import { type Failure, revive } from '../workers/failure.js';
 import type { JobSpec, Report, SubtaskControl, SubtaskSpec } from '../workers/protocol.js';
 import { Checkpointer } from './checkpoints/checkpointer.js';
 import { Coordinators } from './coordinators.js';
+import { findBottleneck } from './diagnosis/bottleneck.js';
+import { findSkew } from './diagnosis/skew.js';
 import { allocateExchanges, endsBySubtask, type Exchange } from './exchanges.js';
 import { type JobMetrics, type JobResult, readMetrics } from './metrics.js';
 import type { RunOptions } from './options.js';
+import { reportProgress } from './progress.js';
 import { spareBuffer } from './spare-buffers.js';
 import { localSubtask, type Threads, type ThreadSupply } from './threads.js';
-import { startTicker } from './ticker.js';
+import { type Profile, startTicker } from './ticker.js';
 
 /** How long halted subtasks get to run `close` before their threads are ended. */
 const GRACE_MS = 1000;
 const HALT_POLL_MS = 50;
 
 // Shared by all jobs in the process, so that their lines do not mix either.
-const streamLock = new Int32Array(new SharedArrayBuffer(4));
+const streamLock = new Int32Array(new SharedArrayBuffer(StreamWord.Count * 4));
 let runCount = 0;
 
 /** A running job. */
@@ -60,8 +64,9 @@ export class JobRun implements JobHandle {
   readonly #exchanges: Exchange[];
   readonly #coordinators: Coordinators;
   readonly #checkpointer: Checkpointer | undefined;
-  readonly #streams = { lockWord: streamLock, owner: ++runCount };
+  readonly #streams = { words: streamLock, owner: ++runCount };
   readonly #failures = new Map<number, JobError>();
+  readonly #profile: Profile = new Map();
   readonly #startedAt = performance.now();
   #lastMetrics: JobMetrics | undefined;
   #threads: Threads | undefined;
@@ -93,7 +98,21 @@ export class JobRun implements JobHandle {
       this.#checkpointer?.counters,
     );
     const checkpoints = this.#checkpointer && { checkpoints: { ...this.#checkpointer.metrics } };
-    return { name: this.#options.name, durationMs, ...figures, ...checkpoints };
+    const diagnosis = [
+      // On one thread, a subtask's time includes that of the others.
+      this.#options.singleThread
+        ? undefined
+        : findBottleneck(this.#plan, figures.subtasks, this.#profile),
+      ...this.#exchanges.map((exchange, index) => findSkew(exchange, figures.edges[index])),
+    ].filter((finding) => finding !== undefined);
+    return {
+      name: this.#options.name,
+      durationMs,
+      ...this.#coordinators.reading(),
+      diagnosis,
+      ...figures,
+      ...checkpoints,
+    };
   }
 
   stop(): Promise<JobResult> {
@@ -108,6 +127,11 @@ export class JobRun implements JobHandle {
     this.result?.catch(() => {});
   }
 
+  /** For the command line: a status line on the terminal, which the job's own output erases. */
+  showStatus(text: string): void {
+    showStatus(this.#streams, text);
+  }
+
   get isCancelled(): boolean {
     return this.#cancelReason !== undefined;
   }
@@ -120,7 +144,8 @@ export class JobRun implements JobHandle {
     const { signal, inputs } = this.#options;
     const onAbort = (): void => this.cancel(signal!.reason);
     signal?.addEventListener('abort', onAbort);
-    const stopTicker = startTicker(this.#board);
+    const stopTicker = startTicker(this.#board, this.#profile);
+    const stopReports = this.#startReports();
     try {
       for (const input of inputs) input.claim();
       signal?.throwIfAborted();
@@ -135,10 +160,29 @@ export class JobRun implements JobHandle {
       signal?.removeEventListener('abort', onAbort);
       await this.#checkpointer?.close();
       this.#lastMetrics = this.metrics();
+      stopReports?.();
     }
     if (this.#board.halt === Halt.None)
       for (const { buffer } of this.#exchanges) spareBuffer(buffer);
     return this.#outcome();
+  }
+
+  #startReports(): (() => void) | undefined {
+    const { onProgress } = this.#options;
+    return (
+      onProgress &&
+      reportProgress(
+        () => this.metrics(),
+        (progress) => {
+          try {
+            onProgress(progress);
+          } catch (error) {
+            if (this.#lastMetrics && this.#board.halt === Halt.None) throw error;
+            if (this.#board.requestHalt(Halt.Cancelled)) this.#cancelReason = error;
+          }
+        },
+      )
+    );
   }
 
   async #runSubtasks(shared: Map<number, unknown>): Promise<void> {

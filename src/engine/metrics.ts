@@ -1,11 +1,14 @@
 import { recordsSent } from '../channels/ring-layout.js';
 import type { Plan } from '../graph/plan.js';
 import { Activity, type Board, clockMs, Gauge } from '../workers/board.js';
+import type { Finding } from './diagnosis/finding.js';
 import type { Exchange } from './exchanges.js';
 
 export interface SubtaskMetrics {
   /** The chain, as Flink names it: `a -> (b, c)`. */
   name: string;
+  /** Counts the job's chains from 0. */
+  chain: number;
   operators: string[];
   index: number;
   parallelism: number;
@@ -19,6 +22,10 @@ export interface SubtaskMetrics {
   idleMs: number;
   /** Waiting for room downstream. */
   blockedMs: number;
+  /** How far event time has come here, or came before the input ended. */
+  watermark: number | undefined;
+  /** Keys, windows, timers and the like, roughly. */
+  stateEntries: number;
 }
 
 /** An edge between two chains. */
@@ -43,6 +50,12 @@ export interface CheckpointMetrics {
 export interface JobMetrics {
   name: string;
   durationMs: number;
+  /** By all sources, in this run. */
+  recordsRead: number;
+  /** How much of the input has been read, from 0 to 1, if its size is known. */
+  progress: number | undefined;
+  /** What holds the job back. Empty if it is healthy. */
+  diagnosis: Finding[];
   /** Sums over all subtasks. */
   counters: Record<string, number>;
   subtasks: SubtaskMetrics[];
@@ -65,7 +78,7 @@ export function readMetrics(
 ): Pick<JobMetrics, 'counters' | 'subtasks' | 'edges'> {
   const now = clockMs();
   const counters = new Map(earlierCounters);
-  const subtasks = plan.chains.flatMap(({ name, nodes, parallelism, firstSubtask }) =>
+  const subtasks = plan.chains.flatMap(({ name, nodes, parallelism, firstSubtask }, chain) =>
     Array.from({ length: parallelism }, (_, index): SubtaskMetrics => {
       for (const [counter, value] of board.counters(firstSubtask + index).entries()) {
         counters.set(counter, (counters.get(counter) ?? 0) + value);
@@ -74,6 +87,7 @@ export function readMetrics(
       gauges[gauges[Gauge.Activity]] += Math.max(0, now - gauges[Gauge.Since]);
       return {
         name,
+        chain,
         operators: nodes.map((node) => node.name),
         index,
         parallelism,
@@ -82,6 +96,8 @@ export function readMetrics(
         busyMs: gauges[Activity.Busy],
         idleMs: gauges[Activity.Idle],
         blockedMs: gauges[Activity.Blocked],
+        watermark: gauges[Gauge.HasWatermark] === 1 ? gauges[Gauge.Watermark] : undefined,
+        stateEntries: gauges[Gauge.StateEntries],
       };
     }),
   );

@@ -2,8 +2,9 @@ import { availableParallelism } from 'node:os';
 import { MIN_RING_BYTES } from '../channels/ring-layout.js';
 import type { JobInput } from '../connectors/caller-input.js';
 import { isAsyncIterable, isIterable } from '../connectors/iterator-source.js';
-import { checkInteger, checkOptions, checkText } from '../core/checks.js';
+import { checkFunction, checkInteger, checkOptions, checkText } from '../core/checks.js';
 import { PlanError, show } from '../core/errors.js';
+import type { JobProgress } from './progress.js';
 
 export interface CheckpointOptions {
   /** A run resumes from the newest checkpoint here, and a finished job leaves none. */
@@ -29,6 +30,8 @@ export interface RunOptions {
   readonly singleThread?: boolean;
   /** Keeps the threads this long after a successful run, for the job's next run with this option. */
   readonly keepAliveMs?: number;
+  /** Called four times a second, and once more at the end. If it throws, the job is cancelled with that. */
+  readonly onProgress?: (progress: JobProgress) => void;
   /** Saves the job's progress, so that it can carry on after a crash or a `stop()`. */
   readonly checkpoint?: CheckpointOptions;
   /** The size of every ring, a power of two. By default an edge's rings share a budget. */
@@ -44,6 +47,7 @@ const NAMES: readonly (keyof RunOptions)[] = [
   'maxHeapMb',
   'singleThread',
   'keepAliveMs',
+  'onProgress',
   'checkpoint',
   'channelBytes',
 ];
@@ -78,6 +82,7 @@ export function checkRunOptions(options: RunOptions): void {
   }
   if (keepAliveMs !== undefined)
     checkInteger('The option keepAliveMs', keepAliveMs, 0, LONGEST_TIMER_MS);
+  if (options.onProgress !== undefined) checkFunction('The option onProgress', options.onProgress);
   if (options.checkpoint !== undefined) {
     checkOptions('The option checkpoint', options.checkpoint, ['dir', 'intervalMs']);
     const { dir, intervalMs = 1 } = options.checkpoint;

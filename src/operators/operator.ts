@@ -85,6 +85,8 @@ export interface Source extends Step {
 export interface Coordinator {
   /** Cloned to every subtask of the step; a SharedArrayBuffer in it is shared. */
   readonly shared: unknown;
+  /** For a source: how much of its input has been read, from 0 to 1, given this run's count of records. */
+  progress?(records: number): number | undefined;
   /** Makes one value for a checkpoint, or a promise of it, from its subtasks' notes, by index. */
   save?(notes: readonly unknown[]): unknown;
   /** What `save` last returned is on disk. */

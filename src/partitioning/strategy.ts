@@ -1,3 +1,5 @@
+import type { KeySampler } from './key-sample.js';
+
 /** What `selectChannel` returns to send a record down every channel. */
 export const enum Channel {
   All = -1,
@@ -23,6 +25,7 @@ export interface PartitionerSetup {
   /** A faster `hashText`, where the edge remembers the hashes of recent strings. */
   readonly hashText?: (text: string) => number;
   readonly load?: ChannelLoad;
+  readonly sampler?: KeySampler;
 }
 
 /** The downstream subtasks that upstream subtask `index` has channels to, in channel order. */
@@ -37,6 +40,8 @@ export interface Strategy {
   readonly broadcasts?: boolean;
   /** The record alone decides its channel. */
   readonly routesByRecord?: boolean;
+  /** Its partitioner feeds a `KeySampler`. */
+  readonly samplesKeys?: boolean;
   /** What it is called, if the order of records means nothing after it. */
   readonly scatters?: string;
   /** The operators after it default to one subtask. */

@@ -31,6 +31,10 @@ export const enum Gauge {
   Pace,
   /** 1 if `stop()` ended its source early. */
   Stopped,
+  /** 0 while `Watermark` holds nothing. */
+  HasWatermark,
+  Watermark,
+  StateEntries,
   Count,
 }
 
@@ -159,7 +163,7 @@ export class Board {
   }
 
   attention(subtask: number): Int32Array {
-    return new Int32Array(this.buffer, offset(subtask, Section.Attention), 2);
+    return new Int32Array(this.buffer, offset(subtask, Section.Attention), Attention.Words);
   }
 
   gauges(subtask: number): Float64Array {

@@ -1,11 +1,13 @@
 import { EdgeWriter } from '../channels/edge-writer.js';
 import type { StandardStream } from '../connectors/standard-streams.js';
-import { Signal, Time } from '../core/flow.js';
+import { Attention, type Push, Signal, Time } from '../core/flow.js';
+import { specialise } from '../core/specialise.js';
 import { type Plan, type PlanEdge, type PlanNode, subtasksOf } from '../graph/plan.js';
 import { OperatorContext } from '../operators/context.js';
 import type { Host, Operator, OperatorDefinition, Source, Step } from '../operators/operator.js';
 import { savedWatermark, STEP_WATERMARK } from '../operators/time/saved-watermark.js';
 import { murmur } from '../partitioning/key-groups.js';
+import { KeySampler } from '../partitioning/key-sample.js';
 import { createCopier } from '../records/copier.js';
 import { type Board, Gauge } from './board.js';
 import type { CounterTable } from './counters.js';
@@ -48,6 +50,15 @@ export function advanceTime({ step, host }: HostedStep, watermark: number): void
   } catch (error) {
     throw host.fail(error);
   }
+}
+
+/** Shows which node of a chain is running, so that the bottleneck can be named. */
+function signposted(push: Push, attention: Int32Array, node: number, sender: number): Push {
+  return (value) => {
+    attention[Attention.Node] = node;
+    push(value);
+    attention[Attention.Node] = sender;
+  };
 }
 
 /** One subtask's instances of a chain's nodes, joined to each other and to its rings. */
@@ -93,7 +104,19 @@ export class RunningChain {
   #branch(edge: PlanEdge): Branch {
     const { to, input } = edge;
     if (edge.chained) {
-      return this.#operator(to, to.node.definition as OperatorDefinition, this.#outputOf(to));
+      const branch = this.#operator(
+        to,
+        to.node.definition as OperatorDefinition,
+        this.#outputOf(to),
+      );
+      const { attention } = this.#around.scheduler;
+      const push = specialise(signposted)(
+        branch.output.push,
+        attention,
+        to.node.id,
+        edge.from.node.id,
+      );
+      return { ...branch, output: { ...branch.output, push } };
     }
     const output = this.#writer(edge);
     return input.combiner
@@ -130,8 +153,10 @@ export class RunningChain {
   #writer(edge: PlanEdge): EdgeWriter {
     const { plan, spec, board, scheduler } = this.#around;
     const exchange = plan.exchanges.indexOf(edge);
+    const end = spec.outputs.find((output) => output.exchange === exchange)!;
     const writer = new EdgeWriter({
-      ...spec.outputs.find((end) => end.exchange === exchange)!,
+      ...end,
+      sampler: end.keySamples && new KeySampler(end.keySamples, this.#around.subtaskIndex),
       strategy: edge.strategy,
       chunks: edge.chunks,
       time: edge.from.timed ? scheduler.time : undefined,

@@ -14,6 +14,8 @@ export interface EdgeEnd {
   readonly exchange: number;
   readonly buffer: SharedArrayBuffer;
   readonly rings: readonly RingSpec[];
+  /** Where each writer of a keyBy leaves a sample of its keys. */
+  readonly keySamples?: SharedArrayBuffer;
 }
 
 export interface SubtaskSpec {

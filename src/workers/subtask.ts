@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { StandardStream } from '../connectors/standard-streams.js';
-import { LAST_CHUNK, Signal, Time } from '../core/flow.js';
+import { Attention, LAST_CHUNK, Signal, Time } from '../core/flow.js';
 import { type Chain, type Plan, subtasksOf } from '../graph/plan.js';
 import type { Step } from '../operators/operator.js';
 import { Activity, Board, Gauge, Halt } from './board.js';
@@ -12,6 +12,7 @@ import { explainExcess, type HeapWatch } from './heap-watch.js';
 import { InputGate } from './input-gate.js';
 import type { Report, SubtaskSpec } from './protocol.js';
 import { Halted, Scheduler } from './scheduler.js';
+import { vitalsWriter } from './vitals.js';
 
 /** The loop aims to come round this often, by adjusting how many records it asks for. */
 const TURN_MS = 0.5;
@@ -33,6 +34,7 @@ export class Subtask {
   readonly #gate: InputGate | undefined;
   readonly #resumable: readonly HostedStep[];
   readonly #throttles: readonly Step[];
+  readonly #writeVitals: () => void;
   readonly #opened: HostedStep[] = [];
   readonly #report: Report;
   /** The subtasks that must read another input before this source may start. */
@@ -72,6 +74,7 @@ export class Subtask {
     this.#throttles = steps.map(({ step }) => step).filter((step) => step.takesInput);
     this.checkpoints = new CheckpointDuty(plan, spec, this.#chain, board, this.#running);
     this.#checkpointing = spec.checkpoints !== undefined;
+    this.#writeVitals = vitalsWriter(steps, this.#gauges);
     this.#resumable = steps.filter(({ step }) => step.resume).reverse();
     this.#scheduler.flush = () => this.#flush();
   }
@@ -152,7 +155,7 @@ export class Subtask {
     const start = performance.now();
     const blockedBefore = this.#gauges[Activity.Blocked];
     this.#keptWaiting = !this.#mayRead();
-    const count = this.#resume() && !this.#keptWaiting ? this.#running.input.poll(this.#budget) : 0;
+    const count = this.#resume() && !this.#keptWaiting ? this.#poll() : 0;
     this.#now = performance.now();
     this.#gauges[Gauge.RecordsIn] += count;
     this.#gate?.spent(this.#now - start);
@@ -161,6 +164,15 @@ export class Subtask {
     else if (count === this.#budget) this.#budget = Math.min(count * 2, LARGEST_BUDGET);
     this.#scheduler.flushIfDue(this.#now);
     return count > 0;
+  }
+
+  #poll(): number {
+    this.#signpost(this.#running.steps[0]);
+    return this.#running.input.poll(this.#budget);
+  }
+
+  #signpost(hosted: HostedStep | undefined): void {
+    if (hosted?.node) this.#scheduler.attention[Attention.Node] = hosted.node.node.id;
   }
 
   #mayRead(): boolean {
@@ -187,6 +199,7 @@ export class Subtask {
     const start = performance.now();
     const blocked = this.#running.writers.some((writer) => writer.isBackedUp);
     const closed = this.#running.isClosed();
+    this.#signpost(this.#resumable.find(({ step }) => step.pending?.()));
     const isReady = (): boolean => this.#gotRoom() || closed !== this.#running.isClosed();
     await this.#scheduler.sleep(blocked ? Activity.Blocked : Activity.Busy, isReady);
     this.#gate?.spent(performance.now() - start);
@@ -299,6 +312,7 @@ export class Subtask {
 
   #flush(): void {
     this.checkHeap();
+    this.#writeVitals();
     const { steps, writers } = this.#running;
     for (let i = 0; i < steps.length; i++) if (steps[i].step.flush) this.#call(steps[i], 'flush');
     for (let i = 0; i < writers.length; i++) writers[i].flush();
@@ -314,6 +328,7 @@ export class Subtask {
   }
 
   async #await(hosted: HostedStep, method: keyof Step, id?: number): Promise<void> {
+    this.#signpost(hosted);
     const work = this.#call(hosted, method, id);
     if (work === undefined) return;
     try {

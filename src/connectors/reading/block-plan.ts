@@ -48,6 +48,8 @@ export interface BlockPlan extends Decoding {
   /** Block k of the input goes to subtask k mod `readers`. */
   readonly repeatable: boolean;
   readonly claims: SharedArrayBuffer;
+  /** By file, shared: how many of its stored bytes have been read. For showing progress. */
+  readonly readTo: Float64Array;
   readonly checkpoints?: ReaderCheckpoints;
 }
 
@@ -80,6 +82,7 @@ export function planBlocks(
     readers: hasPipe ? 1 : parallelism,
     ordered: Boolean(ordered),
     repeatable: Boolean(repeatable),
+    readTo: new Float64Array(new SharedArrayBuffer(files.length * 8)),
     claims: new SharedArrayBuffer((files.length + 1) * SLOT_BYTES),
   };
 }

@@ -7,10 +7,13 @@ import type { InputFile } from './find-files.js';
 export class FileBytes implements ByteSource {
   readonly #file: InputFile;
   readonly #fixed: boolean;
+  readonly #readTo: Float64Array | undefined;
   #descriptor: number | undefined;
 
-  /** `fixed` holds the file to what it was when the job started, so that all its readers agree. */
-  constructor(file: InputFile, fixed: boolean) {
+  /** `fixed` holds the file to what it was when the job started, so that all its readers agree.
+   * `readTo` is one slot, for the furthest position that any of them has reached. */
+  constructor(file: InputFile, fixed: boolean, readTo?: Float64Array) {
+    this.#readTo = readTo;
     this.#file = file;
     this.#fixed = fixed;
   }
@@ -38,7 +41,9 @@ export class FileBytes implements ByteSource {
   #read(target: Buffer, length: number, position: number): number {
     try {
       this.#descriptor ??= openSync(this.#file.path, 'r');
-      return readSync(this.#descriptor, target, 0, length, position);
+      const count = readSync(this.#descriptor, target, 0, length, position);
+      if (this.#readTo) this.#readTo[0] = Math.max(this.#readTo[0], position + count);
+      return count;
     } catch (cause) {
       const problem = `the file cannot be read: ${messageOf(cause)}`;
       throw new InputError(problem, this.#file.name, undefined, { cause });

@@ -1,6 +1,7 @@
 import type { Coordinator, CoordinatorSetup } from '../../operators/operator.js';
 import { countingCoordinator } from '../replay.js';
 import { cannotReplay, checkUnchanged } from '../resuming.js';
+import { shareRead } from '../share-read.js';
 import { type Decoding, planBlocks, resumePlan } from './block-plan.js';
 import { type FileStamps, stampFiles } from './file-stamps.js';
 import { describeFile, findFiles, type InputFile } from './find-files.js';
@@ -23,7 +24,13 @@ export function readerCoordinator(
   setup: CoordinatorSetup,
 ): Coordinator {
   const plan = planBlocks(files, decoding, setup);
-  if (!setup.checkpointing) return { shared: plan };
+  const size = files.reduce((sum, file) => sum + (file.pipe ? Infinity : file.sizeBytes), 0);
+  const bytesShare = (): number | undefined =>
+    shareRead(
+      plan.readTo.reduce((sum, bytes) => sum + bytes, 0),
+      size,
+    );
+  if (!setup.checkpointing) return { shared: plan, progress: bytesShare };
   const pipe = files.find((file) => file.pipe);
   if (pipe) throw cannotReplay(`The input ${pipe.name}`, 'Save it to a file and read that');
 
@@ -35,7 +42,11 @@ export function readerCoordinator(
   const before = saved?.progress ?? noProgress();
   const progress = structuredClone(before);
   const heard = new Int32Array(new SharedArrayBuffer(4 * setup.parallelism));
+  files
+    .slice(0, before.firstFile)
+    .forEach(({ sizeBytes }, index) => (plan.readTo[index] = sizeBytes));
   return {
+    progress: bytesShare,
     shared: resumePlan({ ...plan, blockBytes }, { before, heard }),
     save(notes): SavedReader {
       const told = notes as readonly ReaderNote[];
@@ -56,11 +67,13 @@ export async function listCoordinator(
   setup: CoordinatorSetup,
 ): Promise<Coordinator> {
   const names = await findFiles(patterns);
-  if (!setup.checkpointing) return { shared: { names, pushedBefore: 0 } };
+  const counting = countingCoordinator(setup, 'listFiles', names.length);
+  const { progress } = counting;
+  if (!setup.checkpointing) return { shared: { names, pushedBefore: 0 }, progress };
   const saved = setup.restored as { stamps: FileStamps } | undefined;
-  const counting = countingCoordinator(setup, 'listFiles');
   const stamps = stampFiles(await Promise.all(names.map(describeFile)), saved?.stamps);
   return {
+    progress,
     shared: { names, pushedBefore: counting.shared },
     save: (notes) => ({ ...(counting.save!(notes) as object), stamps }),
   };

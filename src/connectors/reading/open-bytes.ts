@@ -16,7 +16,11 @@ export function openBytes(plan: BlockPlan, fileIndex: number, wake: () => void):
   const file = plan.files[fileIndex];
   const gzipped = isGzipped(file, plan);
   // A small file is read to its end, whatever its size was: under /proc, sizes of 0 hide content.
-  const bytes = new FileBytes(file, file.sizeBytes > plan.blockBytes);
+  const bytes = new FileBytes(
+    file,
+    file.sizeBytes > plan.blockBytes,
+    plan.readTo.subarray(fileIndex),
+  );
   if (!file.pipe && !gzipped && plan.encoding === 'utf-8') return bytes;
 
   const raw = file.pipe ? openPipe(file.pipe) : chunksOf(bytes);

@@ -1,0 +1,53 @@
+import type { JobResult } from '../engine/metrics.js';
+import type { JobProgress } from '../engine/progress.js';
+import { plainText } from './terminal-text.js';
+
+const BAR_CELLS = 24;
+const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
+
+export type Paint = (style: 'bold' | 'cyan' | 'yellow' | 'dim', text: string) => string;
+
+function duration(ms: number): string {
+  const seconds = Math.round(ms / 1000);
+  if (seconds < 60) return `${seconds < 10 ? (ms / 1000).toFixed(1) : seconds} s`;
+  const minutes = Math.floor(seconds / 60);
+  return minutes < 60
+    ? `${minutes} min ${seconds % 60} s`
+    : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+/** Never as wide as the terminal: a line that wraps cannot be erased. */
+export function progressLine(state: JobProgress, columns: number, paint: Paint): string {
+  const { progress, recordsRead, recordsPerSecond, remainingMs, durationMs } = state;
+  const figures = [
+    progress !== undefined && `${Math.floor(progress * 100)}%`,
+    `${compact.format(recordsRead)} records`,
+    `${compact.format(recordsPerSecond)}/s`,
+    remainingMs ? `${duration(remainingMs)} left` : duration(durationMs),
+  ];
+  const text = figures
+    .filter(Boolean)
+    .join('  ')
+    .slice(0, columns - 1);
+  const cells = Math.min(BAR_CELLS, columns - text.length - 2);
+  if (progress === undefined || cells < 4) return text;
+  const filled = Math.floor(progress * cells);
+  return `${paint('cyan', '█'.repeat(filled))}${paint('dim', '░'.repeat(cells - filled))} ${text}`;
+}
+
+export function summaryLines(result: JobResult, paint: Paint): string[] {
+  const { name, stopped, durationMs, recordsRead, counters, diagnosis } = result;
+  const rate = compact.format((recordsRead * 1000) / durationMs);
+  const counted = Object.entries(counters).map(
+    ([counter, value]) => `${counter} ${value.toLocaleString('en')}`,
+  );
+  return [
+    `${paint('bold', plainText(name))} ${stopped ? 'stopped' : 'finished'} in ${duration(durationMs)}: ` +
+      `${recordsRead.toLocaleString('en')} records read, ${rate}/s`,
+    ...(counted.length > 0 ? [`  ${plainText(counted.join(', '))}`] : []),
+    ...diagnosis.flatMap(({ message, advice }) => [
+      `  ${paint('yellow', plainText(message))}`,
+      `    ${plainText(advice)}`,
+    ]),
+  ];
+}
