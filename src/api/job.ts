@@ -93,10 +93,16 @@ export class Job<Params = unknown, Out = unknown> {
     return topologyOf(this.#plan(params, options));
   }
 
-  #plan(params: unknown, options: RunOptions = {}): Plan {
+  /** @internal For the command line, where a job may be only a source whose records are printed. */
+  preview(params: unknown, options: RunOptions): Plan {
+    return this.#plan(params, options, 'stdout');
+  }
+
+  #plan(params: unknown, options: RunOptions = {}, ifOnlySources: Ending = 'discard'): Plan {
     checkRunOptions(options);
     const graph = this.#registered.build(cloneParams(params), inputsOf(options));
-    return planRun(graph, options, 'discard');
+    const onlySources = graph.nodes.every(({ role }) => role === 'source');
+    return planRun(graph, options, onlySources ? ifOnlySources : 'discard');
   }
 
   /** @internal */

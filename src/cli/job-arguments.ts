@@ -1,10 +1,14 @@
-import { realpathSync, statSync } from 'node:fs';
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { extname } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { type Command, InvalidArgumentError } from 'commander';
 import { type Job, JOB_BRAND } from '../api/job.js';
 import { messageOf } from '../core/errors.js';
 import { loadModule } from '../workers/load-module.js';
-import { UsageError } from './report-error.js';
+import { LoadError, UsageError } from './report-error.js';
+
+/** Node also runs a script that has no extension. */
+const MODULE_EXTENSION = /^(\.[cm]?[jt]s|\.[jt]sx)?$/;
 
 export interface JobFlags {
   readonly job?: string;
@@ -58,11 +62,27 @@ export function parseParams(words: readonly string[]): Record<string, unknown> {
   return Object.fromEntries(params);
 }
 
-export async function loadJob(file: string, name: string | undefined): Promise<Job> {
-  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) {
+async function importJobFile(file: string): Promise<Record<string, unknown>> {
+  if (!existsSync(file) || !statSync(file).isFile()) {
     throw new UsageError(`There is no job file at ${file}.`);
   }
-  const exports = await loadModule(pathToFileURL(realpathSync(file)).href);
+  const path = realpathSync(file);
+  if (!MODULE_EXTENSION.test(extname(path))) {
+    throw new UsageError(
+      `${file} is not a .ts, .js, .mjs or .cjs module. Name the job's file first, and pass data as a param: input=${file}`,
+    );
+  }
+  try {
+    return await loadModule(pathToFileURL(path).href);
+  } catch (cause) {
+    // The TypeScript compiler puts the place of a syntax error on a line of its own.
+    const problem = messageOf(cause).replace(/ *\n (?=\S)/, ' ');
+    throw new LoadError(`${file} could not be loaded: ${problem}`, { cause });
+  }
+}
+
+export async function loadJob(file: string, name: string | undefined): Promise<Job> {
+  const exports = await importJobFile(file);
   // A CommonJS module's exports arrive as its default.
   const candidates = Object.entries({ ...Object(exports.default), ...exports });
   const jobs = candidates.filter((entry): entry is [string, Job] => JOB_BRAND in Object(entry[1]));

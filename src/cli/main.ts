@@ -1,16 +1,26 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
-import { ExitCode, reportError } from './report-error.js';
+import { addPlanCommand } from './plan.js';
+import { ExitCode, reportError, reportMisuse } from './report-error.js';
 import { addRunCommand } from './run.js';
 
 const { version } = createRequire(import.meta.url)('millrace/package.json') as { version: string };
 
+const EXAMPLES = `
+Examples:
+  millrace run job.ts input=book.txt   run the job that job.ts exports
+  millrace plan job.ts -o plan.svg     draw it
+  millrace run --help                  a command's flags, with more examples`;
+
 const program = new Command('millrace')
   .description("Runs data pipelines on all of this machine's cores.")
   .version(version)
+  .addHelpText('after', EXAMPLES)
+  .configureOutput({ outputError: reportMisuse })
   .exitOverride();
 addRunCommand(program);
+addPlanCommand(program);
 
 try {
   await program.parseAsync();

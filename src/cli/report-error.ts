@@ -1,4 +1,5 @@
 import { inspect } from 'node:util';
+import { plainText } from '../views/terminal-text.js';
 
 export const enum ExitCode {
   Failure = 1,
@@ -10,21 +11,38 @@ export class UsageError extends Error {
   override readonly name = 'UsageError';
 }
 
-const OWN_FRAME = /^\s+at .*(millrace:compiled|node:internal)/;
+/** The job's module threw as it was imported. */
+export class LoadError extends Error {
+  override readonly name = 'LoadError';
+}
+
+const OWN_FRAME = /^\s+at .*(millrace:compiled|node:internal|node_modules.jiti)/;
 const OWN_FOLDER = new URL('.', import.meta.url).href;
 
 /** Prints an error for a person, and returns the exit code. */
 export function reportError(error: unknown): ExitCode {
   // By name: the job may use another copy of the library.
   const { name, message, cause } = Object(error) as Error;
-  if (name === 'UsageError' || name === 'PlanError') {
-    console.error(`millrace: ${message}`);
-  } else if (name === 'JobError') {
-    console.error([`millrace: ${message}`, ...userFrames(cause)].join('\n'));
-  } else {
-    console.error(`millrace: ${inspect(error)}`);
-  }
+  if (name === 'UsageError') say([message]);
+  else if (name === 'PlanError') say(message.split('\n'));
+  else if (name === 'JobError' || name === 'LoadError')
+    say([...message.split('\n'), ...userFrames(cause)]);
+  else say(inspect(error).split('\n'));
   return name === 'UsageError' ? ExitCode.Usage : ExitCode.Failure;
+}
+
+/** Prints the flag parser's complaint, and its suggestion if it has one, as one line. */
+export function reportMisuse(complaint: string): void {
+  const text = complaint
+    .replace(/^error: /, '')
+    .trim()
+    .replaceAll('\n', ' ');
+  say([`${text.replace(/(?<!\.|\?\))$/, '.')} See --help.`]);
+}
+
+/** Messages quote names, paths and records, which must not drive the terminal. */
+function say(lines: readonly string[]): void {
+  console.error(`millrace: ${lines.map(plainText).join('\n')}`);
 }
 
 function userFrames(cause: unknown): string[] {

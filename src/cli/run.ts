@@ -18,6 +18,13 @@ interface RunFlags extends JobFlags {
   readonly maxHeapMb?: number;
 }
 
+const EXAMPLES = `
+Examples:
+  millrace run job.ts input=book.txt         a text param
+  millrace run job.ts limit:=10 -p 4         a JSON param, and 4 subtasks
+  millrace run job.ts 'input=logs/*.gz'      a glob, in quotes
+  millrace run job.ts --checkpoint state/    resume after a crash or Ctrl-C`;
+
 export function addRunCommand(program: Command): void {
   withJobArguments(program.command('run'))
     .description('Run a job. A stream that it returns is printed as JSON Lines.')
@@ -25,6 +32,7 @@ export function addRunCommand(program: Command): void {
     .option('--checkpoint <dir>', 'save checkpoints in this folder, and resume from it')
     .option('--checkpoint-interval <ms>', 'the time between checkpoints', wholeNumber(1))
     .option('--max-heap-mb <n>', 'the most that each thread may keep', wholeNumber(MIN_HEAP_MB))
+    .addHelpText('after', EXAMPLES)
     .action(run);
 }
 
