@@ -1,11 +1,26 @@
 // tsc compiles src/ to build/, and esbuild joins that into a few files in dist/. Every thread of
 // every job loads the library, and loading it a module at a time would double a job's start-up.
 import { execSync } from 'node:child_process';
-import { chmodSync, copyFileSync, rmSync } from 'node:fs';
+import { chmodSync, copyFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
 for (const folder of ['build', 'dist']) rmSync(folder, { recursive: true, force: true });
 execSync('tsc', { stdio: 'inherit' });
+
+// The dashboard's script and style become strings, which the server and reports put in the page.
+const { outputFiles } = await build({
+  entryPoints: ['main.ts', 'page.css'].map((name) => `src/views/dashboard/browser/${name}`),
+  outdir: 'build',
+  bundle: true,
+  minify: true,
+  write: false,
+});
+const [script, style] = outputFiles.map(({ text }) => JSON.stringify(text));
+writeFileSync(
+  'build/views/dashboard/assets.js',
+  `export const script = ${script};\nexport const style = ${style};\n`,
+);
+
 await build({
   entryPoints: {
     index: 'build/index.js',

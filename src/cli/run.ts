@@ -10,8 +10,9 @@ import {
 } from './job-arguments.js';
 import { UsageError } from './report-error.js';
 import { terminalProgress } from './terminal-progress.js';
+import { addPageFlags, type PageFlags, startWithPage } from './watch-page.js';
 
-interface RunFlags extends JobFlags {
+interface RunFlags extends JobFlags, PageFlags {
   readonly seed?: number;
   readonly checkpoint?: string;
   readonly checkpointInterval?: number;
@@ -26,7 +27,7 @@ Examples:
   millrace run job.ts --checkpoint state/    resume after a crash or Ctrl-C`;
 
 export function addRunCommand(program: Command): void {
-  withJobArguments(program.command('run'))
+  const command = withJobArguments(program.command('run'))
     .description('Run a job. A stream that it returns is printed as JSON Lines.')
     .option('--seed <n>', 'make shuffle and rebalance repeatable', wholeNumber())
     .option('--checkpoint <dir>', 'save checkpoints in this folder, and resume from it')
@@ -34,6 +35,7 @@ export function addRunCommand(program: Command): void {
     .option('--max-heap-mb <n>', 'the most that each thread may keep', wholeNumber(MIN_HEAP_MB))
     .addHelpText('after', EXAMPLES)
     .action(run);
+  addPageFlags(command);
 }
 
 async function run(file: string, words: string[], flags: RunFlags): Promise<void> {
@@ -45,7 +47,9 @@ async function run(file: string, words: string[], flags: RunFlags): Promise<void
   const options = { parallelism, seed, maxHeapMb, ...(dir && { checkpoint: { dir, intervalMs } }) };
   const job = await loadJob(file, flags.job);
   const terminal = terminalProgress();
-  const running = job.launch(params, { ...options, onProgress: terminal?.onProgress }, 'stdout');
+  const running = await startWithPage(flags, () =>
+    job.launch(params, { ...options, onProgress: terminal?.onProgress }, 'stdout'),
+  );
   terminal?.watch(running);
   await awaitInterruptibly(running);
 }

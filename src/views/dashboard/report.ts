@@ -1,0 +1,53 @@
+import { accessSync, constants, statSync, writeFileSync } from 'node:fs';
+import { dirname, resolve, sep } from 'node:path';
+import { messageOf, show } from '../../core/errors.js';
+import type { JobResult } from '../../engine/metrics.js';
+import { renderPage } from './page.js';
+import { Recording, type WatchedJob } from './recording.js';
+
+/**
+ * Follows a job and, once it has ended in any way, saves its dashboard as one HTML file.
+ * Then settles as the job did. A path that cannot be written is refused at once.
+ * @example
+ * const result = await writeReport(job.start(), 'report.html');
+ */
+export async function writeReport(job: WatchedJob, path: string): Promise<JobResult> {
+  checkReportPath(path);
+  await saveReport(job, path);
+  return job.result;
+}
+
+/** Rejects only if the file cannot be written. */
+export async function saveReport(job: WatchedJob, path: string): Promise<void> {
+  const target = resolve(path);
+  const recording = Recording.of(job);
+  await recording.ended;
+  const page = renderPage(recording, 'report');
+  // In one step, so that a caller who exits as soon as the job has ended still gets a whole file.
+  explained(path, () => writeFileSync(target, page));
+}
+
+/** Throws if a report could not be saved at `path`. Changes nothing there. */
+export function checkReportPath(path: string): void {
+  if (typeof path !== 'string' || path === '') {
+    throw new TypeError(`A report needs a file name such as report.html, but got ${show(path)}.`);
+  }
+  explained(path, () => {
+    const existing = statSync(path, { throwIfNoEntry: false });
+    if (existing?.isDirectory() || path.endsWith(sep)) {
+      throw new Error('it is a folder. Name a file in it.');
+    }
+    if (!statSync(dirname(path), { throwIfNoEntry: false })?.isDirectory()) {
+      throw new Error('its folder does not exist. Create it first.');
+    }
+    accessSync(existing ? path : dirname(path), constants.W_OK);
+  });
+}
+
+function explained(path: string, action: () => void): void {
+  try {
+    action();
+  } catch (cause) {
+    throw new Error(`The report cannot be written to ${path}: ${messageOf(cause)}`, { cause });
+  }
+}
