@@ -3,12 +3,11 @@ import { readdirSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { JobError, PlanError } from 'millrace';
+import { benchStrategies, describeMachine } from 'millrace/bench';
 import { wordCount } from '../examples/word-count.js';
-import { strategyNames, timeExchange } from './exchange-job.js';
-import { describeMachine, exitWhenStdoutCloses, millionsPerSecond, printRow } from './report.js';
+import { exitWhenStdoutCloses, printRow } from './script.js';
 
 const TOP_WORDS = 10;
-const RECORDS_PER_SENDER = 2_500_000;
 
 const grouped = (n: number): string => n.toLocaleString('en');
 
@@ -39,14 +38,17 @@ async function countWords(files: string[]): Promise<void> {
 async function timeStrategies(): Promise<void> {
   // Half the cores send and half receive, but a strategy needs two channels to choose from.
   const side = Math.min(8, Math.max(2, availableParallelism() >> 1));
-  const records = side * RECORDS_PER_SENDER;
-  console.log(
-    `\nSending ${grouped(records)} four-field objects from ${side} threads to ${side} others`,
-  );
-  for (const strategy of strategyNames) {
-    const ms = await timeExchange({ strategy, shape: 'event', up: side, down: side, records });
-    printRow(strategy, `${millionsPerSecond(records, ms)} M records/s`);
-  }
+  console.log(`\nSending four-field objects from ${side} threads to ${side} others`);
+  await benchStrategies({
+    shapes: ['event'],
+    subtasks: [{ up: side, down: side }],
+    only: 'exchange',
+    runs: 1,
+    onResult(result) {
+      if (result.kind !== 'exchange') return;
+      printRow(result.strategy, `${(result.recordsPerSecond / 1e6).toFixed(1)} M records/s`);
+    },
+  });
 }
 
 exitWhenStdoutCloses();

@@ -26,6 +26,10 @@ await build({
     index: 'build/index.js',
     worker: 'build/workers/worker.js',
     views: 'build/views/index.js',
+    bench: 'build/bench/index.js',
+    // Workers import a job's module. These two name their entry, so it must keep the source's name.
+    'exchange-job': 'build/bench/exchange-job.js',
+    'partitioner-job': 'build/bench/partitioner-job.js',
     cli: 'build/cli/main.js',
   },
   outdir: 'dist',

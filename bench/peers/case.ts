@@ -1,5 +1,5 @@
 // What a case is. The cases themselves are in cases/, a file per group.
-import type { Tally } from '../checked-run.js';
+import type { Tally } from '#internal/bench/checked-run.js';
 
 /** One run of one side. */
 export interface Run {

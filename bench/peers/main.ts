@@ -1,7 +1,8 @@
 // `npm run bench:peers`: Millrace side by side with Flink and with what Node users write by hand.
 import { writeFileSync } from 'node:fs';
 import { Command, InvalidArgumentError } from 'commander';
-import { describeMachine, exitWhenStdoutCloses, positiveInteger } from '../report.js';
+import { describeMachine } from 'millrace/bench';
+import { exitWhenStdoutCloses, positiveInteger } from '../script.js';
 import { allCases, groups } from './cases/index.js';
 import { compileSides, measure, needsFlink, whyNoFlink, type Settings } from './measure.js';
 import { render } from './render.js';

@@ -2,11 +2,11 @@
 import { execFileSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { buildSync } from 'esbuild';
-import { verify, type Tally } from '../checked-run.js';
+import { verify, type Tally } from '#internal/bench/checked-run.js';
 import { units, type Case, type Run, type Side } from './case.js';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
-const COMPILED = 'build/bench';
+const COMPILED = 'build/scripts';
 const FLINK = 'bench/peers/flink/run';
 const TIMEOUT_MS = 10 * 60_000;
 

@@ -106,6 +106,11 @@ export class Job<Params = unknown, Out = unknown> {
   }
 
   /** @internal */
+  returnsStream(params: unknown, options: RunOptions): boolean {
+    return this.#registered.build(cloneParams(params), inputsOf(options)).result !== undefined;
+  }
+
+  /** @internal */
   launch(
     givenParams: unknown,
     options: RunOptions = {},

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
+import { addBenchCommand } from './bench.js';
 import { addPlanCommand } from './plan.js';
 import { ExitCode, reportError, reportMisuse } from './report-error.js';
 import { addRunCommand } from './run.js';
@@ -11,6 +12,7 @@ const EXAMPLES = `
 Examples:
   millrace run job.ts input=book.txt   run the job that job.ts exports
   millrace plan job.ts -o plan.svg     draw it
+  millrace bench                       measure the strategies on this machine
   millrace run --help                  a command's flags, with more examples`;
 
 const program = new Command('millrace')
@@ -21,6 +23,7 @@ const program = new Command('millrace')
   .exitOverride();
 addRunCommand(program);
 addPlanCommand(program);
+addBenchCommand(program);
 
 try {
   await program.parseAsync();

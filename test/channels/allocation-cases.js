@@ -2,7 +2,7 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { custom } from '#internal/partitioning/custom.js';
 import { keyBy } from '#internal/partitioning/key-by.js';
-import { bytesPerCall } from '../../bench/allocated-bytes.js';
+import { bytesPerCall } from '#internal/bench/allocated-bytes.js';
 import { loopback } from './loopback.js';
 
 const { strategyName, shape, writes } = workerData;

@@ -29,12 +29,41 @@ async function assertCountsWords(t, source) {
       counts.map(([key, value]) => ({ key, value })),
     );
   }
+  return app;
 }
 
-test('installed from a tarball, it counts words', { timeout }, async (t) => {
+test('installed from a tarball, it counts words and runs benchmarks', { timeout }, async (t) => {
   const folder = scratchFolder(t);
   await run(projectRoot, 'npm', 'pack', '--pack-destination', folder);
-  await assertCountsWords(t, join(folder, readdirSync(folder)[0]));
+  const app = await assertCountsWords(t, join(folder, readdirSync(folder)[0]));
+
+  const bench = async (flags) =>
+    JSON.parse(
+      await run(
+        app,
+        join(app, 'node_modules/.bin/millrace'),
+        'bench',
+        '--json',
+        ...flags.split(' '),
+      ),
+    );
+  const { exchanges, partitioners } = await bench('--strategy global --shape event --run-ms 10');
+  assert.equal(exchanges[0].imbalance, 2);
+  assert.equal(partitioners[0].strategy, 'global');
+  const { results } = await bench('job.ts input=book.txt -p 1,2 --runs 1');
+  assert.deepEqual(
+    results.map(({ sameResult }) => sameResult),
+    [true, true],
+  );
+
+  writeFileSync(
+    join(app, 'bench.js'),
+    `import { benchStrategies } from 'millrace/bench';
+     const { exchanges } = await benchStrategies({ strategies: ['global'], shapes: ['number'], runMs: 10 });
+     console.log(exchanges[0].imbalance);`,
+  );
+  assert.equal(await run(app, process.execPath, 'bench.js'), '2\n');
+  assert.ok(existsSync(join(app, 'node_modules/millrace/dist/types/bench/index.d.ts')));
 });
 
 test('installed from a git URL, it counts words', { timeout }, async (t) => {

@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { RunOptions } from 'millrace';
-import { timeExchange } from '../../exchange-job.js';
+import { timeExchange } from 'millrace/bench';
 import { defineCase, type Group } from '../case.js';
 import { type CheckedExchange, exchangeOf } from '../sides/exchange.js';
 import { countsOf, timeCounts } from '../sides/many-keys.js';

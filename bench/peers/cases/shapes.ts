@@ -1,5 +1,5 @@
 // Many kinds of record, against the same records in batches through `postMessage`.
-import { timeExchange, type Exchange } from '../../exchange-job.js';
+import { timeExchange, type Exchange } from 'millrace/bench';
 import { defineCase, type Group } from '../case.js';
 import { exchangeOf, millrace, type CheckedExchange } from '../sides/exchange.js';
 import { postMessage } from '../sides/post-message.js';

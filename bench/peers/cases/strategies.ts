@@ -1,6 +1,6 @@
 // Each strategy on each of the three shapes, against Flink.
-import { strategyNames } from '../../exchange-job.js';
-import { shapeNames } from '../../shapes.js';
+import { strategyNames } from 'millrace/bench';
+import { shapeNames } from '#internal/bench/shapes.js';
 import { defineCase, type Group } from '../case.js';
 import { exchangeOf, flink, millrace } from '../sides/exchange.js';
 

@@ -1,5 +1,5 @@
 import { availableParallelism } from 'node:os';
-import type { Tally } from '../../checked-run.js';
+import type { Tally } from '#internal/bench/checked-run.js';
 import { defineCase, type Group } from '../case.js';
 import { digestCount, loop, millrace, type Text } from '../sides/word-count.js';
 import { zipfText } from '../sides/zipf-text.js';

@@ -1,5 +1,5 @@
 // How much work per record it takes before threads pay.
-import type { ShapeName } from '../../shapes.js';
+import type { ShapeName } from '#internal/bench/shapes.js';
 import { defineCase, type Group } from '../case.js';
 import { stepsFor } from '../sides/churn.js';
 import { piscina } from '../sides/piscina.js';

@@ -102,7 +102,7 @@ final class Harness {
         }
     }
 
-    /** The twin of tallySink in bench/checked-run.ts. */
+    /** The twin of tallySink in src/bench/checked-run.ts. */
     static final class Check<T> extends RichSinkFunction<T> {
         private final Digest<T> digest;
         private long received;

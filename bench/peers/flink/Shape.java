@@ -5,7 +5,7 @@ import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.api.java.tuple.Tuple4;
 
-/** The twins of bench/shapes.ts, with Flink's fastest serialisers: how record i is made, its key and its digest. */
+/** The twins of src/bench/shapes.ts, with Flink's fastest serialisers: how record i is made, its key and its digest. */
 record Shape<T, K>(Harness.Maker<T> maker, TypeInformation<T> type, KeySelector<T, K> key, TypeInformation<K> keyType, Harness.Digest<T> digest) {
     private static final int WORD_COUNT = 10_000;
     private static final String[] WORDS = new String[WORD_COUNT];

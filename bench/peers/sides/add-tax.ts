@@ -1,4 +1,4 @@
-import type { Event } from '../../shapes.js';
+import type { Event } from '#internal/bench/shapes.js';
 
 /** Almost no work, so that moving the records is what is measured. */
 export const addTax = ({ id, user, amount, ts }: Event): Event => ({

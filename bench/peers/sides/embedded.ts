@@ -10,8 +10,8 @@ import {
   verify,
   type Clock,
   type Tally,
-} from '../../checked-run.js';
-import { shapes, type Event } from '../../shapes.js';
+} from '#internal/bench/checked-run.js';
+import { shapes, type Event } from '#internal/bench/shapes.js';
 import { addTax } from './add-tax.js';
 import { BATCH, timeFeeding, warmPool } from './piscina.js';
 

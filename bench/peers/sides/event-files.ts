@@ -1,6 +1,6 @@
 // Events as JSON Lines or CSV, cached in the temp folder.
 import { appendFileSync, existsSync, renameSync, writeFileSync } from 'node:fs';
-import { shapes, type Event } from '../../shapes.js';
+import { shapes, type Event } from '#internal/bench/shapes.js';
 import { cachePath } from './cache.js';
 
 const formats = {

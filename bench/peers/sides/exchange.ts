@@ -1,6 +1,6 @@
 // The input and sides that all cases of one edge share.
-import type { Tally } from '../../checked-run.js';
-import { tallyOf, timeExchange, type Exchange } from '../../exchange-job.js';
+import type { Tally } from '#internal/bench/checked-run.js';
+import { tallyOf, timeExchange, type Exchange } from 'millrace/bench';
 
 export type CheckedExchange = Exchange & { expected: Tally };
 

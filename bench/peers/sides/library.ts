@@ -4,7 +4,7 @@ import { availableParallelism } from 'node:os';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { defineJob } from 'millrace';
-import { type Tally, verify } from '../../checked-run.js';
+import { type Tally, verify } from '#internal/bench/checked-run.js';
 import { type Bill, makeOrder, type Order, toBill } from './orders.js';
 
 const BATCH = 1000;

@@ -1,6 +1,12 @@
 // A running count in keyed state, for each of a million keys.
 import { defineJob, type RunOptions } from 'millrace';
-import { startingClock, tallySink, timeJob, type Clock, type Tally } from '../../checked-run.js';
+import {
+  startingClock,
+  tallySink,
+  timeJob,
+  type Clock,
+  type Tally,
+} from '#internal/bench/checked-run.js';
 
 const KEYS = 1_000_000;
 const SUBTASKS = 2;

@@ -15,8 +15,8 @@ import {
   verify,
   type Clock,
   type Tally,
-} from '../../checked-run.js';
-import { hashText } from '../../shapes.js';
+} from '#internal/bench/checked-run.js';
+import { hashText } from '#internal/bench/shapes.js';
 import { churn } from './churn.js';
 
 /** A digest that also depends on each result's place, so that a wrong order shows. */

@@ -1,7 +1,7 @@
 // The map of work.ts on a warm piscina pool, with numbers batched by hand in typed arrays.
 import { availableParallelism } from 'node:os';
 import { Piscina } from 'piscina';
-import { verify } from '../../checked-run.js';
+import { verify } from '#internal/bench/checked-run.js';
 import type { CheckedWork } from './work.js';
 
 export const BATCH = 1000;

@@ -1,7 +1,8 @@
 import { parentPort, workerData, type MessagePort } from 'node:worker_threads';
-import { startClock, stopClock, type Clock } from '../../checked-run.js';
-import { allShapes, type Exchange } from '../../exchange-job.js';
-import { partitionByHash, type Shape } from '../../shapes.js';
+import { startClock, stopClock, type Clock } from '#internal/bench/checked-run.js';
+import type { Exchange } from 'millrace/bench';
+import { allShapes } from '#internal/bench/varied-shapes.js';
+import { partitionByHash, type Shape } from '#internal/bench/shapes.js';
 
 const BATCH = 1000;
 /** Batches that may wait on one channel. Without a limit, a fast sender fills the memory. */

@@ -1,7 +1,7 @@
 // An edge made by hand: a MessageChannel per pair of threads, and records in batches.
 import { once } from 'node:events';
 import { MessageChannel, Worker } from 'node:worker_threads';
-import { createClock, elapsedMs, verify, type Tally } from '../../checked-run.js';
+import { createClock, elapsedMs, verify, type Tally } from '#internal/bench/checked-run.js';
 import type { CheckedExchange } from './exchange.js';
 import type { Role } from './post-message-worker.js';
 

@@ -1,6 +1,6 @@
 // The records of the `state` group, and what each job must make of them, from plain loops.
-import type { Tally } from '../../checked-run.js';
-import { hashText, shapes, word, type Event } from '../../shapes.js';
+import type { Tally } from '#internal/bench/checked-run.js';
+import { hashText, shapes, word, type Event } from '#internal/bench/shapes.js';
 
 // flink/State.java repeats these.
 export const USERS = 10_000;

@@ -1,7 +1,13 @@
 // Jobs with state and event time, at parallelism 2. Their twins are in flink/State.java.
 import { defineJob, session, sliding, tumbling, type DataStream, type Environment } from 'millrace';
-import { startingClock, tallySink, timeJob, type Clock, type Tally } from '../../checked-run.js';
-import { word, type Event } from '../../shapes.js';
+import {
+  startingClock,
+  tallySink,
+  timeJob,
+  type Clock,
+  type Tally,
+} from '#internal/bench/checked-run.js';
+import { word, type Event } from '#internal/bench/shapes.js';
 import * as data from './state-events.js';
 
 const PARALLELISM = 2;

@@ -11,8 +11,8 @@ import {
   verify,
   type Clock,
   type Tally,
-} from '../../checked-run.js';
-import { hashText, shapes } from '../../shapes.js';
+} from '#internal/bench/checked-run.js';
+import { hashText, shapes } from '#internal/bench/shapes.js';
 import { eventFile, type Format } from './event-files.js';
 
 interface Input {

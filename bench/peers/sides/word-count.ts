@@ -9,8 +9,8 @@ import {
   verify,
   type Clock,
   type Tally,
-} from '../../checked-run.js';
-import { digestText } from '../../shapes.js';
+} from '#internal/bench/checked-run.js';
+import { digestText } from '#internal/bench/shapes.js';
 
 export interface Text {
   file: string;

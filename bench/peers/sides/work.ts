@@ -7,8 +7,8 @@ import {
   verify,
   type Clock,
   type Tally,
-} from '../../checked-run.js';
-import { shapes, type Shape, type ShapeName } from '../../shapes.js';
+} from '#internal/bench/checked-run.js';
+import { shapes, type Shape, type ShapeName } from '#internal/bench/shapes.js';
 import { churn } from './churn.js';
 
 interface Work {

@@ -1,5 +1,7 @@
 // What every timed job shares: a clock across threads, and a tally that shows the result is right.
-import type { Context, JobResult, RunOptions } from 'millrace';
+import type { JobResult } from '../engine/metrics.js';
+import type { RunOptions } from '../engine/options.js';
+import type { Context } from '../operators/context.js';
 
 /** How many records the sinks got, and the sum of their digests in 32 bits. */
 export interface Tally {

@@ -1,6 +1,4 @@
-import { availableParallelism, cpus } from 'node:os';
 import { InvalidArgumentError } from 'commander';
-import type { Task } from 'tinybench';
 
 /** For a script's entry: once nobody reads the report (`| head`), there is no point in going on. */
 export function exitWhenStdoutCloses(): void {
@@ -8,20 +6,6 @@ export function exitWhenStdoutCloses(): void {
     if (error.code === 'EPIPE') process.exit();
     throw error;
   });
-}
-
-export function describeMachine(): string {
-  const model = cpus()[0]?.model ?? process.arch;
-  return `Node ${process.versions.node}, ${availableParallelism()} cores, ${model}`;
-}
-
-export function medianMs({ name, result }: Task): number {
-  if (result.state !== 'completed') throw new Error(`${name} did not complete: ${result.state}.`);
-  return result.latency.p50;
-}
-
-export function millionsPerSecond(records: number, ms: number): string {
-  return (records / ms / 1000).toFixed(1);
 }
 
 /** Rows are printed one by one as they are measured, so the columns have fixed widths. */

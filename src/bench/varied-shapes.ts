@@ -120,3 +120,6 @@ export const variedShapes = {
   manyKeys: withUser((index) => `user-${index % DISTINCT_KEYS}`),
   hotKey: withUser((index) => (index % 5 < 2 ? 'hot' : word(index))),
 };
+
+export const allShapes = { ...shapes, ...variedShapes };
+export type AnyShapeName = keyof typeof allShapes;

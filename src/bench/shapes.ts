@@ -1,4 +1,7 @@
-type Key = string | number | (string | number)[];
+import type { Key } from '../core/key.js';
+import { hashText } from '../partitioning/key-hash.js';
+
+export { hashText };
 
 /** A kind of record that the benchmarks send. To add one, add it to `shapes`. */
 export interface Shape<T = unknown, K extends Key = Key> {
@@ -17,19 +20,16 @@ export interface Event {
   ts: number;
 }
 
-const WORD_COUNT = 10_000;
-const WORDS = Array.from({ length: WORD_COUNT }, (_, k) => `word-${k}`);
+// An enum is inlined. The bundler turns a constant into a variable, and dividing by one is slower.
+const enum Words {
+  Count = 10_000,
+}
+const WORDS = Array.from({ length: Words.Count }, (_, k) => `word-${k}`);
 
 // Reducing first keeps the product a small integer; past 2^31, `%` is a slow floating-point call.
-export const word = (index: number): string => WORDS[((index % WORD_COUNT) * 7919) % WORD_COUNT];
+export const word = (index: number): string => WORDS[((index % Words.Count) * 7919) % Words.Count];
 
 export const digestText = (text: string): number => text.length + text.charCodeAt(text.length - 1);
-
-export function hashText(text: string): number {
-  let hash = 0;
-  for (let i = 0; i < text.length; i++) hash = (Math.imul(hash, 31) + text.charCodeAt(i)) | 0;
-  return hash;
-}
 
 export const shapes = {
   number: {
