@@ -7,6 +7,9 @@ import type { ChainFigures, EdgeFigures, Sample, Snapshot, SubtaskFigures } from
 /** The part of a handle that the page reads. It has no way to change the job. */
 export type WatchedJob = Pick<JobHandle, 'result' | 'metrics' | 'topology'>;
 
+/** The most of one core that sampling may take. A wide job's figures are slow to read. */
+const SAMPLING_SHARE = 0.01;
+
 const recordings = new WeakMap<WatchedJob, Recording>();
 
 /** Follows one job to its end. A dashboard and a report of the same job share it. */
@@ -61,11 +64,15 @@ export class Recording {
     };
   }
 
-  #sampleLater(): void {
+  #sampleLater(waitMs = this.#history.intervalMs, lastCostMs = 0): void {
     this.#timer = setTimeout(() => {
+      const began = performance.now();
       this.#history.add(sampleOf(this.job.metrics()));
-      this.#sampleLater();
-    }, this.#history.intervalMs).unref();
+      const costMs = performance.now() - began;
+      // The lesser of two, so that one pause of this thread leaves no gap in the chart.
+      const affordableMs = Math.min(costMs, lastCostMs) / SAMPLING_SHARE;
+      this.#sampleLater(Math.max(this.#history.intervalMs, affordableMs), costMs);
+    }, waitMs).unref();
   }
 
   #end(outcome: Pick<Snapshot, 'state' | 'error'>): void {
