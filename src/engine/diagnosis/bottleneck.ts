@@ -53,8 +53,11 @@ export function findBottleneck(
     advice = 'It waits for promises. Run more at once, with mapAsync and a higher concurrency.';
   else if (spareCores > 0 && node.node.definition.subtasks !== 'one') {
     advice = `Raise its parallelism from ${chain.parallelism} to ${availableParallelism()}, the number of cores.`;
-  } else if (shareOf(chain, 'idleMs') > 0.2 && !chain.nodes[0].inputs[0]?.strategy.routesByRecord) {
-    advice = 'Its other subtasks wait for work. Put balance() before it.';
+  } else if (shareOf(chain, 'idleMs') > 0.2) {
+    const fix = chain.nodes[0].inputs[0]?.strategy.routesByRecord
+      ? 'Do this work before the records are routed by key, or spread the keys better.'
+      : 'Put balance() before it.';
+    advice = `Its other subtasks wait for work. ${fix}`;
   }
   return {
     kind: 'bottleneck',
