@@ -26,6 +26,8 @@ export class AllocationMeter {
   #records = 0;
   #stop: (() => number) | undefined;
   #finished = false;
+  // V8 cannot inline through a proxy. Inlined, a new phase would deoptimise the loop being timed.
+  readonly #lookApart = new Proxy((ctx: Context) => this.#look(ctx), {});
 
   constructor(phase: PhaseWord, side: Side) {
     this.#phase = phase;
@@ -34,7 +36,7 @@ export class AllocationMeter {
 
   /** Call it for each record. */
   count(ctx: Context): void {
-    if (--this.#untilLook === 0) this.#look(ctx);
+    if (--this.#untilLook === 0) this.#lookApart(ctx);
   }
 
   finish(ctx: Context): void {

@@ -18,6 +18,8 @@ export interface Section {
   notes: string[];
 }
 
+const UNSTEADY = 0.5;
+
 const percent = (share: number): string => `${(share * 100).toFixed(0)}%`;
 const times = (ratio: number): string => `${ratio.toFixed(2)}x`;
 
@@ -59,6 +61,11 @@ function exchangeSection({ exchanges, settings }: StrategyReport): Section {
     `Records sent: the median of ${runs} x ${runMs} ms, after ${warmUpMs} ms of warm-up. Spread: their range.`,
     "Imbalance: the busiest receiver's records over the mean. Bytes: heap allocated at both ends.",
   ];
+  if (exchanges.some(({ spread }) => spread > UNSTEADY)) {
+    notes.push(
+      'Some rates did not settle. Close other programs, or give the runs and the warm-up more time.',
+    );
+  }
   return { title: 'Between threads', tables, notes };
 }
 
