@@ -71,7 +71,7 @@ const LONGEST_MS = 3_600_000;
 export async function benchStrategies(options: StrategyBenchOptions = {}): Promise<StrategyReport> {
   checkOptions('benchStrategies', options, NAMES);
   const { strategies = strategyNames, subtasks = [{ up: 2, down: 2 }], skew = 0 } = options;
-  const { runs = 3, runMs = 150, warmUpMs = 500, only, signal, onResult } = options;
+  const { runs = 3, runMs = 150, warmUpMs = 700, only, signal, onResult } = options;
   const timing = {
     runs: checkInteger('The number of runs', runs, 1),
     runMs: checkInteger("A run's milliseconds", runMs, 1, LONGEST_MS),

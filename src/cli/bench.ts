@@ -62,7 +62,7 @@ export function addBenchCommand(program: Command): void {
     )
     .option('--skew <share>', 'give this share of the records, 0 to 1, one hot key', share)
     .option('--run-ms <ms>', 'the length of a run (default: 150)', wholeNumber(1))
-    .option('--warm-up-ms <ms>', 'untimed, before the runs (default: 500)', wholeNumber(0))
+    .option('--warm-up-ms <ms>', 'untimed, before the runs (default: 700)', wholeNumber(0))
     .addOption(new Option('--only <table>', 'skip the other').choices(['exchange', 'partitioner']))
     .optionsGroup(FOR_JOB)
     .option('--job <name>', 'which export to use, if the file has several jobs')
