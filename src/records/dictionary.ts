@@ -59,20 +59,28 @@ export class Dictionary {
     return keyId > 0 && Object.is(this.#texts[keyId], text) ? keyId : this.#lookUp(text, site);
   }
 
+  /** A short key's hash is returned as computed, so that routing need not wait for the table. */
   readonly hashKey = (text: string): number => {
-    const id = (this.#keyId = this.#lookUp(text, this.#keySite));
+    const site = this.#keySite;
+    if (site.resting === 0 && text.length <= Limit.ShortText) {
+      const hash = hashText(text);
+      this.#keyId = this.#lookUpShort(text, hash, site);
+      return hash;
+    }
+    const id = (this.#keyId = this.#lookUpOther(text, site));
     return id === 0 ? hashText(text) : this.#hashes[id];
   };
 
   #lookUp(text: string, site: TextSite): number {
-    if (site.resting === 0 && text.length <= Limit.ShortText) {
-      const hash = hashText(text);
-      const id = this.#slots[Math.imul(hash, 0x9e3779b1) >>> this.#shift];
-      if (id === 0 || !Object.is(this.#texts[id], text)) return this.#probe(text, hash, site);
-      site.hits = (site.hits + 1) & 0x3fffffff;
-      return id;
-    }
-    return this.#lookUpOther(text, site);
+    const isShort = site.resting === 0 && text.length <= Limit.ShortText;
+    return isShort ? this.#lookUpShort(text, hashText(text), site) : this.#lookUpOther(text, site);
+  }
+
+  #lookUpShort(text: string, hash: number, site: TextSite): number {
+    const id = this.#slots[Math.imul(hash, 0x9e3779b1) >>> this.#shift];
+    if (id === 0 || !Object.is(this.#texts[id], text)) return this.#probe(text, hash, site);
+    site.hits = (site.hits + 1) & 0x3fffffff;
+    return id;
   }
 
   #probe(text: string, hash: number, site: TextSite): number {
