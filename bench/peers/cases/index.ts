@@ -1,6 +1,5 @@
 import type { Group } from '../case.js';
 import { checkpoints } from './checkpoints.js';
-import { library } from './library.js';
 import { overheads } from './overheads.js';
 import { pipelines } from './pipelines.js';
 import { shapes } from './shapes.js';
@@ -18,7 +17,6 @@ export const groups: Group[] = [
   pipelines,
   checkpoints,
   overheads,
-  library,
 ];
 
 export const allCases = groups.flatMap((group) =>
