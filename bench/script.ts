@@ -18,3 +18,12 @@ export function positiveInteger(text: string): number {
   if (Number.isSafeInteger(value) && value > 0) return value;
   throw new InvalidArgumentError('It must be a whole number above 0.');
 }
+
+/** A filter is one or more whole parts of an id: `shapes`, `keyBy/event`, `number`. */
+export function selectByParts(ids: string[], filters: string[]): string[] {
+  const matches = (id: string, filter: string) => `/${id}/`.includes(`/${filter}/`);
+  const unknown = filters.find((filter) => !ids.some((id) => matches(id, filter)));
+  if (unknown !== undefined)
+    throw new Error(`No case matches "${unknown}". --list shows them all.`);
+  return ids.filter((id) => !filters.length || filters.some((filter) => matches(id, filter)));
+}

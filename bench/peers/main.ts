@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { Command, InvalidArgumentError } from 'commander';
 import { describeMachine } from 'millrace/bench';
-import { exitWhenStdoutCloses, positiveInteger } from '../script.js';
+import { exitWhenStdoutCloses, positiveInteger, selectByParts } from '../script.js';
 import { allCases, groups } from './cases/index.js';
 import { compileSides, measure, needsFlink, whyNoFlink, type Settings } from './measure.js';
 import { render } from './render.js';
@@ -20,13 +20,12 @@ function positiveNumber(text: string): number {
   throw new InvalidArgumentError('It must be a number above 0.');
 }
 
-/** A filter is one or more whole parts of an id: `shapes`, `keyBy/event`, `number`. */
 function select(filters: string[]): typeof allCases {
-  const matches = (id: string, filter: string) => `/${id}/`.includes(`/${filter}/`);
-  const unknown = filters.find((filter) => !allCases.some(({ id }) => matches(id, filter)));
-  if (unknown !== undefined)
-    throw new Error(`No case matches "${unknown}". --list shows them all.`);
-  return allCases.filter(({ id }) => !filters.length || filters.some((f) => matches(id, f)));
+  const ids = selectByParts(
+    allCases.map(({ id }) => id),
+    filters,
+  );
+  return allCases.filter(({ id }) => ids.includes(id));
 }
 
 function printResult(result: Result): void {

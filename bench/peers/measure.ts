@@ -39,6 +39,10 @@ export function compileSides(): void {
   });
 }
 
+/** Runs a script that `compileSides` has compiled, and gives its standard output. */
+export const runCompiled = (script: string, ...args: string[]): string =>
+  output(process.execPath, [`${COMPILED}/${script}`, ...args]);
+
 /** Installs Flink and compiles its jobs if need be. If that fails, gives the reason. */
 export function whyNoFlink(): string | undefined {
   try {
@@ -66,8 +70,9 @@ function runSide(
   runs: number,
 ): Run[] {
   if (typeof side === 'function') {
-    const args = [`${COMPILED}/peers/side-process.js`, id, name, `${runs}`, JSON.stringify(input)];
-    return jsonLines(output(process.execPath, args));
+    return jsonLines(
+      runCompiled('peers/side-process.js', id, name, `${runs}`, JSON.stringify(input)),
+    );
   }
   if ('flink' in side) {
     const { args, expected } = side.flink(input);

@@ -30,7 +30,7 @@ export const peersOf = ({ samples }: Result): string[] =>
   Object.keys(samples).filter((side) => side !== 'millrace');
 
 /** How many times better Millrace is than a side; NaN if that side did not run. */
-export function ratio({ samples, unit }: Result, side: string): number {
+export function ratio({ samples, unit }: Pick<Result, 'samples' | 'unit'>, side: string): number {
   const quotient = median(samples.millrace) / median(samples[side] ?? []);
   return units[unit].higherIsBetter ? quotient : 1 / quotient;
 }
