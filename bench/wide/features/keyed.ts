@@ -23,10 +23,11 @@ const rolling = (apply: (keyed: Keyed) => DataStream<Reading>, step: typeof addL
     },
   }) satisfies Feature;
 
-const extreme = (pick: typeof Math.min) => (total: Reading, r: Reading) => ({
-  ...total,
-  level: pick(total.level, r.level),
-});
+/** By hand, a total is changed in place. */
+const folding = (fold: (a: number, b: number) => number) => (total: Reading, r: Reading) => {
+  total.level = fold(total.level, r.level);
+  return total;
+};
 
 export function entry<K, V>(map: Map<K, V>, key: K, create: () => V): V {
   let value = map.get(key);
@@ -81,9 +82,12 @@ const countingSites = (keyOf: (r: Reading) => string | number): Feature => ({
 
 export const keyed: Features = {
   reduce: rolling((stream) => stream.reduce(addLevels), addLevels),
-  sum: rolling((stream) => stream.sum('level'), addLevels),
-  min: rolling((stream) => stream.min('level'), extreme(Math.min)),
-  max: rolling((stream) => stream.max('level'), extreme(Math.max)),
+  sum: rolling(
+    (stream) => stream.sum('level'),
+    folding((a, b) => a + b),
+  ),
+  min: rolling((stream) => stream.min('level'), folding(Math.min)),
+  max: rolling((stream) => stream.max('level'), folding(Math.max)),
   minBy: rolling(
     (stream) => stream.minBy('level'),
     (a, b) => (b.level < a.level ? b : a),
