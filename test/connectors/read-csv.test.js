@@ -48,6 +48,13 @@ for (const [what, content, line, message, options] of [
   ['a long row', 'a,b\n1,2,3\n', 2, /3 cells.*columns/, { ragged: true }],
   ['text after a quote', 'a,b\n1,2\n"x"y,2\n"3",4\n', 3, /closing quote/],
   ['an open quote', 'a,b\n1,2\n3,"4\n5,6\n', 3, /not closed/],
+  [
+    'an open quote above good rows',
+    'a,b\n1,"2\n3,4\n',
+    2,
+    /runs on.*output tag/,
+    { onBadRecord: 'skip' },
+  ],
   ['Latin-1 bytes', Buffer.from('a,b\n1,2\né,3\n', 'latin1'), 3, /encoding/],
   ['unstated UTF-16', Buffer.from('a,b\n1,2\n', 'utf16le'), 1, /utf-16le/, { onBadRecord: 'skip' }],
   ['an async parse', 'a\n1\n', 2, /promise/, { parse: async () => 1, onBadRecord: 'skip' }],
@@ -139,4 +146,9 @@ test('the csv-spectrum cases give their rows', { skip: !existsSync(spectrum) }, 
     const expected = readFileSync(join(spectrum, 'json', name.replace(/csv$/, 'json')), 'utf8');
     assert.deepEqual(await readPath(join(spectrum, 'csvs', name)), JSON.parse(expected), name);
   }
+});
+
+test('malformed quotes that hide no other row can be skipped', async (t) => {
+  const rows = await read(t, 'a,b\n"x"y,2\n3,4\n5,"6\n', { onBadRecord: 'skip' });
+  assert.deepEqual(rows, [{ a: '3', b: '4' }]);
 });

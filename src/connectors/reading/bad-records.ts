@@ -4,7 +4,7 @@ import type { OutputTag } from '../../core/output-tag.js';
 import type { Host } from '../../operators/operator.js';
 import { isDamaged, NOT_IN_ENCODING, presentable } from './decode-block.js';
 import type { Block } from './file-blocks.js';
-import { FormatError } from './format.js';
+import { FormatError, RunOnError } from './format.js';
 import { countLineBreaks } from './line-breaks.js';
 
 /** A record that could not be read. */
@@ -42,7 +42,9 @@ export class BadRecords {
 
   /** Fails the job for the parser's current record, or counts it and perhaps passes it on. */
   report(cause?: unknown): void {
-    const policy = cause instanceof FormatError ? 'fail' : this.#policy;
+    const runsOn = cause instanceof RunOnError;
+    const isFatal = cause instanceof FormatError || (runsOn && this.#policy === 'skip');
+    const policy = isFatal ? 'fail' : this.#policy;
     const { context } = this.#host;
     if (policy !== 'fail') context.counter('badRecords').add();
     if (policy === 'skip') return;
@@ -54,7 +56,9 @@ export class BadRecords {
     const error = isDamaged(text) ? NOT_IN_ENCODING : messageOf(cause);
     if (cause instanceof FormatError) throw new InputError(error, file, line);
     if (policy === 'fail') {
-      const advice = 'To go on past bad records, set onBadRecord.';
+      const advice = runsOn
+        ? 'The row runs on over later lines, which may be good rows. Mend it, or set onBadRecord to an output tag, which gets all of its text.'
+        : 'To go on past bad records, set onBadRecord.';
       throw new InputError(`${error.replace(/(?<![.?!])$/, '.')} ${advice}`, file, line, { cause });
     }
     context.emitTo(policy, { file, line, text: detach(presentable(text)), error });

@@ -9,7 +9,7 @@ import {
 } from './csv-head.js';
 import { RowWalker } from './csv-rows.js';
 import { markLength } from './decode-block.js';
-import { type BlockParser, type BlockPlace, END } from './format.js';
+import { type BlockParser, type BlockPlace, END, RunOnError } from './format.js';
 import { lastLineEnd } from './line-breaks.js';
 
 const QUOTE = 0x22;
@@ -87,7 +87,7 @@ export class CsvParser implements BlockParser {
     const rows = this.#rows;
     while (this.#taken < rows.length) {
       const cells = rows[this.#taken++];
-      if (cells === undefined) throw new SyntaxError(MALFORMED_QUOTES);
+      if (cells === undefined) throw this.#malformed();
       if (cells.length === this.#usualWidth && cells.some(isFilled)) return this.#make(cells);
       if (!this.#isSkipped(cells)) return this.#make(this.#fitted(cells));
     }
@@ -97,6 +97,12 @@ export class CsvParser implements BlockParser {
   span(): [number, number] {
     for (; this.#located < this.#taken; this.#located++) this.#walker.advance();
     return [this.#walker.start, this.#walker.end];
+  }
+
+  #malformed(): SyntaxError {
+    this.span();
+    const runsOn = /[\r\n]/.test(this.#walker.row.trimEnd());
+    return new (runsOn ? RunOnError : SyntaxError)(MALFORMED_QUOTES);
   }
 
   #isSkipped(cells: readonly string[]): boolean {

@@ -44,3 +44,6 @@ export class FormatError extends Error {
     super(message);
   }
 }
+
+/** A bad record that may have run on over good ones, so it must not be skipped unseen. */
+export class RunOnError extends SyntaxError {}
