@@ -26,8 +26,8 @@ export function openOutlet(destination: Destination, { context, stdout }: Host):
     if (parts && staged.checkpointing) return rollingOutlet(pathOf);
     return stagedOutlet(pathOf(0), parts || (index === 0 && !resumed));
   }
-  const { fd, words } = destination;
-  return sharedOutlet(words, (bytes) =>
+  const { fd, lock, headed } = destination;
+  return sharedOutlet(new SharedLock(lock), headed, (bytes) =>
     fd === undefined ? stdout.write(bytes) : writeAll(fd, bytes),
   );
 }
@@ -69,9 +69,11 @@ function rollingOutlet(pathOf: (serial: number) => string): Outlet {
   };
 }
 
-function sharedOutlet(words: SharedArrayBuffer, put: (bytes: Uint8Array) => void): Outlet {
-  const lock = new SharedLock(new Int32Array(words, 0, 1));
-  const headed = new Int32Array(words, 4, 1);
+function sharedOutlet(
+  lock: SharedLock,
+  headed: Int32Array,
+  put: (bytes: Uint8Array) => void,
+): Outlet {
   return {
     live: true,
     write(block, header) {

@@ -13,7 +13,7 @@ export type Destination =
   /** Each has files of its own. Every part needs a header; otherwise only a first run's first file. */
   | { readonly staged: StagingPlace; readonly parts: boolean; readonly resumed: boolean }
   /** All take turns at one descriptor, or at standard output. */
-  | { readonly fd: number | undefined; readonly words: SharedArrayBuffer };
+  | { readonly fd: number | undefined; readonly lock: Int32Array; readonly headed: Int32Array };
 
 export interface Target extends Coordinator {
   readonly shared: Destination;
@@ -37,7 +37,7 @@ export async function openTarget(
       `the checkpoint holds output for ${earlierPlace}. Write there, or delete the checkpoint folder to start again.`,
     );
   };
-  if (STDOUT.includes(path)) return { place: checked('-'), shared: direct(undefined) };
+  if (STDOUT.includes(path)) return direct(checked('-'), undefined, setup);
   const parts = path.endsWith('/') || path.endsWith(sep);
   const old = await unlessMissing(stat(path));
   if (old?.isDirectory() && !parts) {
@@ -45,7 +45,11 @@ export async function openTarget(
   }
   if (old && !parts && (!old.isFile() || DESCRIPTOR.test(path))) {
     const place = checked(resolve(path));
-    return device(place, await (old.isFIFO() ? openFifo(path, setup.isHalted) : open(path, 'a')));
+    return device(
+      place,
+      await (old.isFIFO() ? openFifo(path, setup.isHalted) : open(path, 'a')),
+      setup,
+    );
   }
   if (old) await access(path, constants.W_OK);
 
@@ -81,15 +85,19 @@ async function tagOf(name: string): Promise<string> {
   );
 }
 
-function direct(fd: number | undefined): Destination {
-  return { fd, words: new SharedArrayBuffer(8) };
+/** A resumed run continues the earlier one's output, where a second header would pass for a row. */
+function direct(place: string, fd: number | undefined, { restored }: TargetSetup): Target {
+  const lock = new Int32Array(new SharedArrayBuffer(4));
+  const headed = new Int32Array(new SharedArrayBuffer(4));
+  headed[0] = Number(restored === true);
+  return { place, shared: { fd, lock, headed }, save: () => Atomics.load(headed, 0) === 1 };
 }
 
 /** There is no handle if the job was halted first, and then no subtask starts. */
-function device(place: string, handle: FileHandle | undefined): Target {
-  if (!handle) return { place, shared: direct(-1) };
+function device(place: string, handle: FileHandle | undefined, setup: TargetSetup): Target {
+  if (!handle) return direct(place, -1, setup);
   const close = (): Promise<void> => handle.close();
-  return { place, shared: direct(handle.fd), commit: close, abort: close };
+  return { ...direct(place, handle.fd, setup), commit: close, abort: close };
 }
 
 /** As `realpath`, but the end of the path, or of a link, need not exist. */
