@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { BenchReport, StrategyBenchOptions, Subtasks } from '../bench/index.js';
 import { loadJob, parseParams, wholeNumber } from './job-arguments.js';
-import { UsageError } from './report-error.js';
+import { ExitCode, UsageError } from './report-error.js';
 
 interface BenchFlags extends Pick<StrategyBenchOptions, 'skew' | 'only' | 'runs'> {
   readonly strategy?: StrategyBenchOptions['strategies'];
@@ -107,6 +107,10 @@ async function bench(
   if (flags.html !== undefined) writeFileSync(flags.html, reportHtml(report));
   if (flags.output !== undefined) writeFileSync(flags.output, text);
   else console.log(text.trimEnd());
+  if (report.kind === 'job' && report.results.some(({ sameResult }) => !sameResult)) {
+    console.error('millrace: the runs gave different results, so their times cannot be compared.');
+    process.exitCode = ExitCode.Failure;
+  }
 }
 
 async function measure(

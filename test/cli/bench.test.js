@@ -59,3 +59,11 @@ test('the library and the other commands load none of the benchmark', () => {
     'bench.js',
   ]);
 });
+
+test('runs that disagree are reported, and the exit code says so', async () => {
+  const args = bench('--json --runs 1 -p 1,2 --job bySubtask', fixture('bench-jobs.js'));
+  const { code, stdout, stderr } = await runNode(args);
+  assert.equal(JSON.parse(stdout).results[1].sameResult, false);
+  assert.match(stderr, /different results/);
+  assert.equal(code, 1);
+});
