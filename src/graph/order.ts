@@ -33,7 +33,7 @@ export function arrangeOrder(graph: Graph, parallelism: Map<GraphNode, number>):
     if (node.definition.reorders) refuse(`${displayName(node)} is unordered`);
     const isConcat = node.definition.readsFirst !== undefined && node.definition.subtasks === 'one';
     if (node.inputs.length > (isConcat ? 2 : 1))
-      refuse(`${displayName(node)} mixes several streams`);
+      refuse(`a union, connect or join mixes several streams before ${displayName(node)}`);
     node.inputs.forEach((input, index) => keepOrderAcross(node, input, index));
   }
 
@@ -70,6 +70,6 @@ export function arrangeOrder(graph: Graph, parallelism: Map<GraphNode, number>):
 function refuse(reason: string): never {
   throw new PlanError(
     `inOrder() has no order to restore, because ${reason}. Use it after per-record operators on one ` +
-      'source, or sort the records after global().',
+      'source, put streams end to end with concat(), or sort the records after global().',
   );
 }
