@@ -139,6 +139,8 @@ export interface OperatorDefinition {
   coordinate?(setup: CoordinatorSetup): Promise<Coordinator>;
   /** It may push an object that it, or the user's code, still holds. */
   readonly keepsOutput?: boolean;
+  /** The settings that give its saved state its meaning, in words. A resumed run must keep them. */
+  readonly stateLayout?: string;
   /** It neither changes nor keeps the records pushed to it, so they need no copy. */
   readonly onlyReads?: boolean;
   /** It uses a record after `push` has returned, when the sender may have changed it. */

@@ -165,6 +165,7 @@ export class Checkpointer {
         identity,
         name,
         type: node.definition.name,
+        stateLayout: node.role === 'source' ? undefined : node.definition.stateLayout,
         maxParallelism,
         finished: own.map(({ finished }) => finished),
         coordinator: await coordinators.save(

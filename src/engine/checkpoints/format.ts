@@ -23,6 +23,7 @@ export interface SavedStep<S = Section> {
   readonly name: string;
   /** What sort of step it is. */
   readonly type: string;
+  readonly stateLayout?: string;
   readonly maxParallelism: number;
   /** By subtask. */
   readonly finished: readonly boolean[];

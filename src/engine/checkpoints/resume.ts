@@ -46,6 +46,13 @@ export function matchCheckpoint(
           `Call env.setMaxParallelism(${step.maxParallelism})`,
         );
       }
+      const layout = owner.node.role === 'source' ? undefined : owner.node.definition.stateLayout;
+      if (step.stateLayout !== undefined && step.stateLayout !== layout) {
+        refuse(
+          `${owner.name} was saved with ${step.stateLayout}, and now has ${layout}`,
+          'Change it back',
+        );
+      }
       matched.set(owner, step);
     } else if (holdsState(step)) {
       const uid = /^uid:(.*)#0$/s.exec(step.identity)?.[1];

@@ -122,6 +122,7 @@ export function intervalJoinOperator(
   const right: JoinInput = { side: Side.Right, keyOf: rightKeyOf, least: -most, most: -least };
   return {
     name: 'Interval Join',
+    stateLayout: `an interval from ${least} to ${most} ms`,
     time: 'needs',
     tags: late.tags,
     bursts: true,

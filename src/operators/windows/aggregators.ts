@@ -19,7 +19,12 @@ export interface Aggregator<Acc = unknown> extends Folder<Acc> {
   /** May change and keep both. */
   merge(acc: Acc, other: Acc): Acc;
   /** Emits the results, through `wrap` if they are to carry their key and window. */
-  finish(acc: Acc, ctx: OperatorContext, wrap: (value: unknown) => unknown): void;
+  finish(
+    acc: Acc,
+    ctx: OperatorContext,
+    wrap: (value: unknown) => unknown,
+    copy: Host['copy'],
+  ): void;
   /** Whether records may be folded before the keyBy edge. */
   readonly combines: boolean;
   /** It keeps no part of any record. */

@@ -33,10 +33,13 @@ const rightFolder: Folder<Groups> = {
 };
 
 const joinKernel: Kernel = ({ call, refusePromise }, isPromise) => {
-  return ({ lefts, rights }, ctx) => {
+  return ({ lefts, rights }, ctx, _wrap, copy) => {
     for (let l = 0; l < lefts.length; l++) {
       for (let r = 0; r < rights.length; r++) {
-        const result = (call as Call)(lefts[l], rights[r], ctx);
+        // The function may change a record, so it gets the original only for its last pair.
+        const left = r + 1 < rights.length ? copy(lefts[l]) : lefts[l];
+        const right = l + 1 < lefts.length ? copy(rights[r]) : rights[r];
+        const result = (call as Call)(left, right, ctx);
         if (typeof result === 'object' && isPromise(result)) refusePromise(result);
         ctx.emit(result);
       }

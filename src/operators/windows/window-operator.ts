@@ -37,7 +37,7 @@ function fireKernel(
     // The next record may share the current one's timestamp, which is then not sent again.
     const current = time[Time.Timestamp];
     if (bounds !== undefined) time[Time.Timestamp] = bounds.end - 1;
-    finish(stays && handsOver ? copy(acc) : acc, context, wrap);
+    finish(stays && handsOver ? copy(acc) : acc, context, wrap, copy);
     time[Time.Timestamp] = current;
   };
 }
@@ -55,6 +55,20 @@ function createEngine({ window, lateness }: Windowing, setup: EngineSetup): Engi
   }
 }
 
+/** Checkpoints hold this text, so it must stay the same in later releases. */
+function describeWindow(window: Windowing['window']): string {
+  switch (window.kind) {
+    case 'aligned':
+      return `windows of ${window.sizeMs} ms every ${window.slideMs} ms from ${window.offsetMs}`;
+    case 'session':
+      return `sessions with a gap of ${window.gapMs} ms`;
+    case 'count':
+      return `windows of ${window.size} records every ${window.slide}`;
+    case 'untilEnd':
+      return 'one window until the end';
+  }
+}
+
 export function windowOperator(
   name: string,
   windowing: Windowing,
@@ -64,6 +78,7 @@ export function windowOperator(
   const { window, lateness, keyless = false } = windowing;
   return {
     name,
+    stateLayout: describeWindow(window),
     keepsInput: true,
     keepsOutput: !aggregator.onlyReads,
     bursts: true,
