@@ -156,16 +156,22 @@ export class DataStream<T, Ctx extends Context = Context> extends OperatorSettin
   }
 
   /** Sends all records with equal keys to one subtask: the one that Flink would. */
-  keyBy<K extends Key>(keyOf: (value: T) => K): KeyedStream<T, K> {
+  // The record type comes from `this`, here and in windowAll, so that a stream of `T` is also a
+  // stream of any wider type. Keyed and windowed streams cannot be: `reduce` takes and gives a `T`.
+  keyBy<K extends Key, R = T>(
+    this: DataStream<R>,
+    keyOf: (value: NoInfer<R>) => K,
+  ): KeyedStream<R, K> {
     checkFunction("keyBy's argument", keyOf);
-    return DataStream.keyed(this.graph, this.#inputs, keyOf as KeyOf) as KeyedStream<T, K>;
+    return DataStream.keyed(this.graph, this.#inputs, keyOf as KeyOf) as KeyedStream<R, K>;
   }
 
   /** Windows over the whole stream, on one subtask. The operators that follow default to one too. */
-  windowAll<W extends Window>(
+  windowAll<W extends Window, R = T>(
+    this: DataStream<R>,
     window: W,
-    options: WindowOptions<T> = {},
-  ): WindowedStream<T, never, BoundsOf<W>> {
+    options: WindowOptions<NoInfer<R>> = {},
+  ): WindowedStream<R, never, BoundsOf<W>> {
     const windowing = { ...windowingOf('windowAll', window, options), keyless: true };
     return new WindowedStream(this.plain.global(), () => 0, windowing);
   }
