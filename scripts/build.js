@@ -1,11 +1,24 @@
 // tsc compiles src/ to build/, and esbuild joins that into a few files in dist/. Every thread of
 // every job loads the library, and loading it a module at a time would double a job's start-up.
 import { execSync } from 'node:child_process';
-import { chmodSync, copyFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { build } from 'esbuild';
+import { globSync } from 'tinyglobby';
 
 for (const folder of ['build', 'dist']) rmSync(folder, { recursive: true, force: true });
 execSync('tsc', { stdio: 'inherit' });
+
+// Ship only the declarations that the package's entries lead to.
+const { exports } = JSON.parse(readFileSync('package.json', 'utf8'));
+const typeEntries = Object.values(exports).flatMap(({ types }) => types ?? []);
+const listing = execSync(
+  `tsc --ignoreConfig --module nodenext --listFilesOnly ${typeEntries.join(' ')}`,
+  { encoding: 'utf8' },
+);
+const needed = new Set(listing.split(/\r?\n/).map((path) => resolve(path)));
+for (const path of globSync('dist/types/**/*.d.{ts,cts}'))
+  if (!needed.has(resolve(path))) rmSync(path);
 
 // The dashboard's script and style become strings, which the server and reports put in the page.
 const { outputFiles } = await build({

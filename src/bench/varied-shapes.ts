@@ -112,7 +112,7 @@ export const variedShapes = {
   chinese: withText(slices(24, 0x4e00, 3000)),
   kilobyte: withText(slices(1024, 0x61, 26)),
   buffer: shape(
-    (id) => ({ id, body: Buffer.allocUnsafe(64).fill(id & 0xff) }),
+    (id) => ({ id, body: Buffer.allocUnsafe(64).fill(id & 0xff) as Uint8Array }),
     (record) => word(record.id),
     ({ id, body }) => id + body.length + body[0] + body[63],
   ),

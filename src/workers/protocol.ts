@@ -64,7 +64,7 @@ export interface SubtaskControl {
   snapshot(id: number): Promise<Snapshot>;
 }
 
-/** The piscina task. It lasts until the port closes. */
+/** @internal The piscina task. It lasts until the port closes. */
 export interface WorkerTask {
   /** Carries comlink's calls one way and, on the side, `{ failure }` messages the other. */
   readonly port: MessagePort;

@@ -20,6 +20,7 @@ export interface Block extends BlockPlace {
   readonly turn: number;
   /** Where the file goes on. */
   readonly after: SeekPoint;
+  /** @internal */
   readonly bytes: Buffer;
   readonly parser: BlockParser;
   readonly fileName: string;

@@ -12,6 +12,7 @@ export interface BlockParser {
   /**
    * `bytes` start at a record, or at the file's start if `first`, and more may follow them. Returns
    * the position after the last record that is sure to be whole, or 0 if there is none.
+   * @internal
    */
   lastBoundary(bytes: Buffer, first: boolean): number;
   /** Given the file's first block before any is loaded, whichever subtask claims that one. */

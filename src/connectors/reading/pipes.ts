@@ -26,7 +26,7 @@ export function releasePipe({ descriptor, taken }: Pipe): void {
   if (Atomics.exchange(taken, 0, 1) === 0 && descriptor !== STDIN) closeSync(descriptor);
 }
 
-/** Reads through a libuv handle where a read could block: such a thread could not be ended. */
+/** @internal Reads through a libuv handle where a read could block: such a thread could not be ended. */
 export function openPipe({ descriptor: fd, taken }: Pipe): Readable {
   Atomics.store(taken, 0, 1);
   const tty: typeof import('node:tty') = process.getBuiltinModule('node:tty');
