@@ -1,6 +1,6 @@
 import { PlanError } from '../core/errors.js';
 import type { Input } from '../graph/graph.js';
-import { isBounded } from '../graph/time.js';
+import { isBounded } from '../graph/boundedness.js';
 import { connectedOperator } from '../operators/connected.js';
 import type { ConnectedContext, Context } from '../operators/context.js';
 import { Side } from '../operators/operator.js';

@@ -9,19 +9,18 @@ import { type Failure, revive } from '../workers/failure.js';
 import type { JobSpec, Report, SubtaskControl, SubtaskSpec } from '../workers/protocol.js';
 import { Checkpointer } from './checkpoints/checkpointer.js';
 import { Coordinators } from './coordinators.js';
-import { findBottleneck } from './diagnosis/bottleneck.js';
-import { findSkew } from './diagnosis/skew.js';
 import { allocateExchanges, endsBySubtask, type Exchange } from './exchanges.js';
-import { type JobMetrics, type JobResult, readMetrics } from './metrics.js';
+import type { JobMetrics, JobResult } from './metrics.js';
 import type { RunOptions } from './options.js';
-import { reportProgress } from './progress.js';
+import { RunWatch } from './run-watch.js';
 import { spareBuffer } from './spare-buffers.js';
 import { localSubtask, type Threads, type ThreadSupply } from './threads.js';
-import { type Profile, startTicker } from './ticker.js';
 
 /** How long halted subtasks get to run `close` before their threads are ended. */
 const GRACE_MS = 1000;
 const HALT_POLL_MS = 50;
+/** A thread marks the board before it posts its error, and may be ended in between. */
+const UNREPORTED = 'A timer or promise that a function left behind failed as the job ended.';
 
 // Shared by all jobs in the process, so that their lines do not mix either.
 const streamLock = new Int32Array(new SharedArrayBuffer(StreamWord.Count * 4));
@@ -64,11 +63,9 @@ export class JobRun implements JobHandle {
   readonly #exchanges: Exchange[];
   readonly #coordinators: Coordinators;
   readonly #checkpointer: Checkpointer | undefined;
+  readonly #watch: RunWatch;
   readonly #streams = { words: streamLock, owner: ++runCount };
   readonly #failures = new Map<number, JobError>();
-  readonly #profile: Profile = new Map();
-  readonly #startedAt = performance.now();
-  #lastMetrics: JobMetrics | undefined;
   #threads: Threads | undefined;
   #cancelReason: unknown;
 
@@ -81,6 +78,14 @@ export class JobRun implements JobHandle {
     this.#coordinators = new Coordinators(plan, this.#board);
     this.#checkpointer =
       options.checkpoint && new Checkpointer(plan, this.#board, options.checkpoint, job.params);
+    this.#watch = new RunWatch({
+      plan,
+      options,
+      board: this.#board,
+      exchanges: this.#exchanges,
+      coordinators: this.#coordinators,
+      checkpointer: this.#checkpointer,
+    });
     this.result = this.#run();
   }
 
@@ -89,30 +94,7 @@ export class JobRun implements JobHandle {
   }
 
   metrics(): JobMetrics {
-    if (this.#lastMetrics) return structuredClone(this.#lastMetrics);
-    const durationMs = performance.now() - this.#startedAt;
-    const figures = readMetrics(
-      this.#plan,
-      this.#board,
-      this.#exchanges,
-      this.#checkpointer?.counters,
-    );
-    const checkpoints = this.#checkpointer && { checkpoints: { ...this.#checkpointer.metrics } };
-    const diagnosis = [
-      // On one thread, a subtask's time includes that of the others.
-      this.#options.singleThread
-        ? undefined
-        : findBottleneck(this.#plan, figures.subtasks, this.#profile),
-      ...this.#exchanges.map((exchange, index) => findSkew(exchange, figures.edges[index])),
-    ].filter((finding) => finding !== undefined);
-    return {
-      name: this.#options.name,
-      durationMs,
-      ...this.#coordinators.reading(),
-      diagnosis,
-      ...figures,
-      ...checkpoints,
-    };
+    return this.#watch.metrics();
   }
 
   stop(): Promise<JobResult> {
@@ -122,7 +104,7 @@ export class JobRun implements JobHandle {
 
   cancel(reason: unknown = new DOMException('The job was cancelled.', 'AbortError')): void {
     if (this.#coordinators.committing) return;
-    if (this.#board.requestHalt(Halt.Cancelled)) this.#cancelReason = reason;
+    this.#haltWith(reason);
     // The caller asked for this outcome, and need not look at it.
     this.result?.catch(() => {});
   }
@@ -144,8 +126,7 @@ export class JobRun implements JobHandle {
     const { signal, inputs } = this.#options;
     const onAbort = (): void => this.cancel(signal!.reason);
     signal?.addEventListener('abort', onAbort);
-    const stopTicker = startTicker(this.#board, this.#profile);
-    const stopReports = this.#startReports();
+    this.#watch.start((error) => this.#haltWith(error));
     try {
       for (const input of inputs) input.claim();
       signal?.throwIfAborted();
@@ -153,36 +134,25 @@ export class JobRun implements JobHandle {
       if (!this.#checkpointer?.suspended) await this.#coordinators.commit();
       if (this.#coordinators.committing) await this.#checkpointer?.clear();
     } finally {
-      for (const input of inputs) input.release();
-      await this.#threads?.release(this.#board.halt === Halt.None, lockFreer(this.#streams.owner));
-      await this.#coordinators.abort();
-      stopTicker();
-      signal?.removeEventListener('abort', onAbort);
-      await this.#checkpointer?.close();
-      this.#lastMetrics = this.metrics();
-      stopReports?.();
+      await this.#cleanUp().finally(() => {
+        signal?.removeEventListener('abort', onAbort);
+        this.#watch.stop();
+      });
     }
     if (this.#board.halt === Halt.None)
       for (const { buffer } of this.#exchanges) spareBuffer(buffer);
     return this.#outcome();
   }
 
-  #startReports(): (() => void) | undefined {
-    const { onProgress } = this.#options;
-    return (
-      onProgress &&
-      reportProgress(
-        () => this.metrics(),
-        (progress) => {
-          try {
-            onProgress(progress);
-          } catch (error) {
-            if (this.#lastMetrics && this.#board.halt === Halt.None) throw error;
-            if (this.#board.requestHalt(Halt.Cancelled)) this.#cancelReason = error;
-          }
-        },
-      )
-    );
+  #haltWith(reason: unknown): void {
+    if (this.#board.requestHalt(Halt.Cancelled)) this.#cancelReason = reason;
+  }
+
+  async #cleanUp(): Promise<void> {
+    for (const input of this.#options.inputs) input.release();
+    await this.#threads?.release(this.#board.halt === Halt.None, lockFreer(this.#streams.owner));
+    await this.#coordinators.abort();
+    await this.#checkpointer?.close();
   }
 
   async #runSubtasks(shared: Map<number, unknown>): Promise<void> {
@@ -253,7 +223,8 @@ export class JobRun implements JobHandle {
   #outcome(): JobResult {
     const { halt, culprit, stopping } = this.#board;
     if (halt === Halt.Cancelled) throw this.#cancelReason;
-    if (halt === Halt.Failed) throw this.#failures.get(culprit);
+    if (halt === Halt.Failed)
+      throw this.#failures.get(culprit) ?? new JobError(new Error(UNREPORTED));
     return {
       ...this.metrics(),
       stopped: stopping || halt === Halt.OutputClosed || this.#checkpointer?.suspended === true,

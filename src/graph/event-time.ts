@@ -1,7 +1,7 @@
 import { PlanError } from '../core/errors.js';
 import { Side } from '../operators/operator.js';
 import type { PlanEdge, PlanNode } from './plan.js';
-import { isBounded, sourcesOf } from './time.js';
+import { isBounded, sourcesOf } from './boundedness.js';
 
 function definitionOf({ node }: PlanNode) {
   return node.role === 'source' ? undefined : node.definition;

@@ -1,16 +1,17 @@
 import { EdgeWriter } from '../channels/edge-writer.js';
 import type { StandardStream } from '../connectors/standard-streams.js';
-import { Attention, type Push, Signal, Time } from '../core/flow.js';
+import { Attention, type Push, Signal } from '../core/flow.js';
 import { specialise } from '../core/specialise.js';
 import { type Plan, type PlanEdge, type PlanNode, subtasksOf } from '../graph/plan.js';
 import { OperatorContext } from '../operators/context.js';
-import type { Host, Operator, OperatorDefinition, Source, Step } from '../operators/operator.js';
+import type { Host, OperatorDefinition, Source } from '../operators/operator.js';
 import { savedWatermark, STEP_WATERMARK } from '../operators/time/saved-watermark.js';
 import { murmur } from '../partitioning/key-groups.js';
 import { KeySampler } from '../partitioning/key-sample.js';
 import { createCopier } from '../records/copier.js';
 import { type Board, Gauge } from './board.js';
 import type { CounterTable } from './counters.js';
+import { advanceTime, callStep, type HostedStep } from './hosted-step.js';
 import { type Head, InputGate } from './input-gate.js';
 import { type Branch, type NodeOutput, nodeOutput } from './outputs.js';
 import type { SubtaskSpec } from './protocol.js';
@@ -18,7 +19,7 @@ import { savedSpool } from './saved-spool.js';
 import type { Scheduler } from './scheduler.js';
 
 /** What the steps of one subtask share. */
-export interface Surroundings {
+interface Surroundings {
   readonly plan: Plan;
   readonly spec: SubtaskSpec;
   readonly subtaskIndex: number;
@@ -28,28 +29,6 @@ export interface Surroundings {
   readonly signal: AbortSignal;
   readonly stdout: StandardStream;
   readonly fail: (error: unknown, operator: string) => unknown;
-}
-
-export interface HostedStep {
-  readonly step: Step;
-  readonly host: Host;
-  /** Left out for a combiner, which is no node of its own. */
-  readonly node?: PlanNode;
-}
-
-/** Moves a step's event time on, without telling the steps after it. */
-export function advanceTime({ step, host }: HostedStep, watermark: number): void {
-  const { context, flow } = host;
-  const before = context.watermark;
-  if (watermark <= before) return;
-  context.watermark = watermark;
-  if ((step as Operator).onWatermark === undefined) return;
-  flow.time[Time.Stamp] = before;
-  try {
-    (step as Operator).onWatermark!(watermark);
-  } catch (error) {
-    throw host.fail(error);
-  }
 }
 
 /** Shows which node of a chain is running, so that the bottleneck can be named. */
@@ -67,6 +46,8 @@ export class RunningChain {
   readonly steps: HostedStep[] = [];
   readonly writers: EdgeWriter[] = [];
   readonly input: Source;
+  /** The input, unless the chain starts with a source. */
+  readonly gate: InputGate | undefined;
   /** Whether nothing in or after the chain wants more records. */
   readonly isClosed: () => boolean;
   readonly #around: Surroundings;
@@ -82,13 +63,20 @@ export class RunningChain {
     } else {
       const { output } = this.#operator(head, node.definition, this.#outputOf(head));
       const gate = new InputGate(around.plan, around.spec, around.board, around.scheduler, output);
-      this.input = gate;
+      this.input = this.gate = gate;
       if (output.readsFirst !== undefined) {
         const { context } = this.steps[0].host;
         context.keep('waiting records', savedSpool(gate.spool, head, context.subtaskIndex));
       }
       this.isClosed = output.isClosed;
     }
+  }
+
+  /** Passes on what the steps have buffered, and publishes it. */
+  flush(): void {
+    const { steps, writers } = this;
+    for (let i = 0; i < steps.length; i++) if (steps[i].step.flush) callStep(steps[i], 'flush');
+    for (let i = 0; i < writers.length; i++) writers[i].flush();
   }
 
   // Steps are made downstream first, so that each can bind the next one's `push` as a constant.

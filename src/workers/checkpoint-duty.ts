@@ -1,8 +1,8 @@
 import { Signal } from '../core/flow.js';
 import { type Chain, type Plan, subtasksOf } from '../graph/plan.js';
 import type { Board } from './board.js';
-import type { HostedStep, RunningChain } from './chain.js';
-import { InputGate } from './input-gate.js';
+import type { RunningChain } from './chain.js';
+import type { HostedStep } from './hosted-step.js';
 import type { SubtaskSpec } from './protocol.js';
 import { restoreParts, type Section, type Snapshot, StateSaver } from './snapshot.js';
 
@@ -40,8 +40,8 @@ export class CheckpointDuty {
 
   /** Whether the next checkpoint must be taken before another record. */
   get barrierIsDue(): boolean {
-    const { input } = this.#running;
-    if (input instanceof InputGate) return input.isAligned;
+    const { input, gate } = this.#running;
+    if (gate) return gate.isAligned;
     return this.#board.requestedCheckpoint > this.taken && !input.midChunk;
   }
 
@@ -73,14 +73,14 @@ export class CheckpointDuty {
 
   /** Saves the state, and sends the barrier on. The chain must hold no record. */
   passBarrier(): void {
-    const { input, writers } = this.#running;
+    const { gate, writers } = this.#running;
     const id = ++this.taken;
     // The barrier goes first, so that the next subtask can save its state while this one does.
     for (const writer of writers) writer.signal(Signal.Barrier, id);
     for (const writer of writers) writer.flush();
     this.#latest = this.#save(false);
     this.#answer();
-    if (input instanceof InputGate) input.passBarrier();
+    gate?.passBarrier();
     if (this.#peers.length > 0) this.#board.markTaken(this.#spec.id, id);
   }
 

@@ -1,5 +1,5 @@
 import { isThenable } from '../core/promises.js';
-import type { HostedStep } from './chain.js';
+import type { HostedStep } from './hosted-step.js';
 
 /** In a halted job, how long one step's `close` may keep the next from starting. */
 const TURN_MS = 200;

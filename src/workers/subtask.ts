@@ -1,24 +1,21 @@
 import { setMaxListeners } from 'node:events';
 import { StandardStream } from '../connectors/standard-streams.js';
-import { Attention, LAST_CHUNK, Signal, Time } from '../core/flow.js';
+import { LAST_CHUNK, Signal, Time } from '../core/flow.js';
 import { type Chain, type Plan, subtasksOf } from '../graph/plan.js';
 import type { Step } from '../operators/operator.js';
 import { Activity, Board, Gauge, Halt } from './board.js';
-import { advanceTime, type HostedStep, RunningChain } from './chain.js';
+import { RunningChain } from './chain.js';
 import { CheckpointDuty } from './checkpoint-duty.js';
 import { closeSteps } from './closing.js';
 import { toFailure } from './failure.js';
 import { explainExcess, type HeapWatch } from './heap-watch.js';
-import { InputGate } from './input-gate.js';
+import { advanceTime, type HostedStep, settleStep } from './hosted-step.js';
+import { Loop } from './loop.js';
 import type { Report, SubtaskSpec } from './protocol.js';
 import { Halted, Scheduler } from './scheduler.js';
 import { vitalsWriter } from './vitals.js';
 
-/** The loop aims to come round this often, by adjusting how many records it asks for. */
-const TURN_MS = 0.5;
-const LARGEST_BUDGET = 1 << 16;
-
-/** Runs one parallel instance of a chain, from `open` to `close`. */
+/** Takes one parallel instance of a chain through its life: `open`, the loop, checkpoints, `end`, `close`. */
 export class Subtask {
   readonly stdout: StandardStream;
   readonly checkpoints: CheckpointDuty;
@@ -31,19 +28,10 @@ export class Subtask {
   readonly #gauges: Float64Array;
   readonly #scheduler: Scheduler;
   readonly #running: RunningChain;
-  readonly #gate: InputGate | undefined;
-  readonly #resumable: readonly HostedStep[];
-  readonly #throttles: readonly Step[];
-  readonly #writeVitals: () => void;
+  readonly #loop: Loop;
   readonly #opened: HostedStep[] = [];
   readonly #report: Report;
-  /** The subtasks that must read another input before this source may start. */
-  #awaited: number[];
-  /** In the last turn, something other than its output kept it from reading. */
-  #keptWaiting = false;
   #failed = false;
-  #budget = 1;
-  #now = 0;
 
   /** `canBlock` is false on the caller's thread, whose event loop must keep turning. */
   constructor(plan: Plan, spec: SubtaskSpec, report: Report, canBlock: boolean) {
@@ -68,15 +56,24 @@ export class Subtask {
       stdout: this.stdout,
       fail: this.fail,
     });
-    const { input, steps } = this.#running;
-    this.#gate = input instanceof InputGate ? input : undefined;
-    this.#awaited = this.#chain.nodes[0].waitsFor.flatMap((reader) => subtasksOf(plan, reader));
-    this.#throttles = steps.map(({ step }) => step).filter((step) => step.takesInput);
     this.checkpoints = new CheckpointDuty(plan, spec, this.#chain, board, this.#running);
     this.#checkpointing = spec.checkpoints !== undefined;
-    this.#writeVitals = vitalsWriter(steps, this.#gauges);
-    this.#resumable = steps.filter(({ step }) => step.resume).reverse();
-    this.#scheduler.flush = () => this.#flush();
+    const awaited = this.#chain.nodes[0].waitsFor.flatMap((reader) => subtasksOf(plan, reader));
+    const writeVitals = vitalsWriter(this.#running.steps, this.#gauges);
+    this.#loop = new Loop(this.#running, this.#scheduler, this.#gauges, {
+      isOver: () => this.#isOver(),
+      mayRead: () =>
+        !this.checkpoints.waitsForPeers && awaited.every((id) => board.hasReleasedSources(id)),
+      hasDuty: () =>
+        this.#checkpointing && (this.checkpoints.barrierIsDue || this.checkpoints.hasNews),
+      doDuty: () => this.#checkpoint(),
+    });
+    this.#scheduler.flush = () => {
+      this.checkHeap();
+      writeVitals();
+      this.#running.flush();
+      this.stdout.flush();
+    };
   }
 
   /** Halts the job. The first error stands, even if user code catches it on its way up. */
@@ -98,7 +95,7 @@ export class Subtask {
       this.checkpoints.restore();
       await this.#open();
       await this.#announceCheckpoint();
-      await this.#consume();
+      await this.#loop.run();
       if (!this.#isSuspended) await this.#end();
       await this.#awaitLastCheckpoint();
     } catch (error) {
@@ -114,119 +111,18 @@ export class Subtask {
     for (const hosted of this.#running.steps.toReversed()) {
       this.#scheduler.throwIfHalted();
       this.#opened.unshift(hosted);
-      await this.#await(hosted, 'open');
+      await this.#settle(hosted, 'open');
     }
   }
 
-  async #consume(): Promise<void> {
-    const scheduler = this.#scheduler;
-    const gate = this.#gate;
-    const { input, isClosed } = this.#running;
-    const finished = (): boolean =>
+  #isOver(): boolean {
+    const { input, gate, isClosed } = this.#running;
+    return (
       input.done ||
       isClosed() ||
       this.#isSuspended ||
-      (!gate && this.#board.stopping && !input.midChunk);
-    const hasInput = (): boolean => (gate?.hasInput() ?? this.#keptWaiting) && this.#mayRead();
-    const hasDuty = (): boolean =>
-      this.#checkpointing && (this.checkpoints.barrierIsDue || this.checkpoints.hasNews);
-    const hasWork = (): boolean =>
-      finished() || hasDuty() || (scheduler.held ? this.#gotRoom() : hasInput());
-    while (!finished()) {
-      if (hasDuty()) {
-        await this.#checkpoint();
-        continue;
-      }
-      const moved = this.#turn();
-      if (scheduler.mustYield(this.#now)) await scheduler.yield();
-      else if (scheduler.held) await this.#waitWhileHeld();
-      else if (moved || finished()) continue;
-      else if (gate && !this.#pending() && scheduler.waitBriefly(hasWork)) continue;
-      else {
-        await scheduler.sleep(this.#pending() ? Activity.Busy : Activity.Idle, hasWork);
-        // What follows a pause may be far slower than what came before it.
-        if (gate) this.#budget = 1;
-      }
-    }
-  }
-
-  /** Returns whether any record came in. */
-  #turn(): boolean {
-    const start = performance.now();
-    const blockedBefore = this.#gauges[Activity.Blocked];
-    this.#keptWaiting = !this.#mayRead();
-    const count = this.#resume() && !this.#keptWaiting ? this.#poll() : 0;
-    this.#now = performance.now();
-    this.#gauges[Gauge.RecordsIn] += count;
-    this.#gate?.spent(this.#now - start);
-    const busyMs = this.#now - start - (this.#gauges[Activity.Blocked] - blockedBefore);
-    if (count > 0 && busyMs > TURN_MS) this.#budget = Math.ceil((count * TURN_MS) / busyMs);
-    else if (count === this.#budget) this.#budget = Math.min(count * 2, LARGEST_BUDGET);
-    this.#scheduler.flushIfDue(this.#now);
-    return count > 0;
-  }
-
-  #poll(): number {
-    this.#signpost(this.#running.steps[0]);
-    return this.#running.input.poll(this.#budget);
-  }
-
-  #signpost(hosted: HostedStep | undefined): void {
-    if (hosted?.node) this.#scheduler.attention[Attention.Node] = hosted.node.node.id;
-  }
-
-  #mayRead(): boolean {
-    if (this.#awaited.every((id) => this.#board.hasReleasedSources(id))) this.#awaited = [];
-    return (
-      this.#awaited.length === 0 &&
-      !this.checkpoints.waitsForPeers &&
-      this.#throttles.every((step) => step.takesInput!())
+      (!gate && this.#board.stopping && !input.midChunk)
     );
-  }
-
-  /** Continues work that was put off. Returns whether the chain can take new records. */
-  #resume(): boolean {
-    const scheduler = this.#scheduler;
-    scheduler.beginTurn();
-    if (!this.#drainWriters()) scheduler.hold();
-    for (let i = 0; i < this.#resumable.length && !scheduler.held; i++) {
-      if (!this.#resumable[i].host.out.isClosed()) this.#call(this.#resumable[i], 'resume');
-    }
-    return !scheduler.held;
-  }
-
-  async #waitWhileHeld(): Promise<void> {
-    const start = performance.now();
-    const blocked = this.#running.writers.some((writer) => writer.isBackedUp);
-    const closed = this.#running.isClosed();
-    this.#signpost(this.#resumable.find(({ step }) => step.pending?.()));
-    const isReady = (): boolean => this.#gotRoom() || closed !== this.#running.isClosed();
-    await this.#scheduler.sleep(blocked ? Activity.Blocked : Activity.Busy, isReady);
-    this.#gate?.spent(performance.now() - start);
-  }
-
-  #gotRoom(): boolean {
-    return this.#running.writers.some((writer) => writer.isBackedUp) && this.#drainWriters();
-  }
-
-  #drainWriters(): boolean {
-    let drained = true;
-    for (const writer of this.#running.writers) drained = writer.drainQueues() && drained;
-    return drained;
-  }
-
-  #pending(): boolean {
-    return this.#resumable.some(({ step, host }) => step.pending?.() && !host.out.isClosed());
-  }
-
-  /** Waits until no step has work put off or in flight. */
-  async #drain(): Promise<void> {
-    while (!this.#resume() || this.#pending()) {
-      const now = performance.now();
-      this.#scheduler.flushIfDue(now);
-      if (this.#scheduler.mustYield(now)) await this.#scheduler.yield();
-      else await this.#waitWhileHeld();
-    }
   }
 
   /** The job stops at the checkpoint that this subtask has just taken. */
@@ -235,7 +131,7 @@ export class Subtask {
   }
 
   async #checkpoint(): Promise<void> {
-    await this.#drain();
+    await this.#loop.drain();
     await this.#announceCheckpoint();
     if (!this.checkpoints.barrierIsDue) return;
     await this.#prepareBarrier();
@@ -246,14 +142,14 @@ export class Subtask {
   /** Resumes no step, so nothing new is emitted between a step's preparing and the barrier. */
   async #prepareBarrier(): Promise<void> {
     for (const hosted of this.#running.steps)
-      await this.#await(hosted, 'beforeBarrier', this.checkpoints.taken + 1);
-    this.#flush();
+      await this.#settle(hosted, 'beforeBarrier', this.checkpoints.taken + 1);
+    this.#scheduler.flush();
   }
 
   async #announceCheckpoint(id = this.#board.completedCheckpoint): Promise<void> {
     if (id <= this.checkpoints.announced) return;
     this.checkpoints.announced = id;
-    for (const hosted of this.#running.steps) await this.#await(hosted, 'afterCheckpoint', id);
+    for (const hosted of this.#running.steps) await this.#settle(hosted, 'afterCheckpoint', id);
   }
 
   /** Stays until its last state is on disk, if a step must hear of that or a barrier is still queued. */
@@ -261,38 +157,33 @@ export class Subtask {
     const id = this.checkpoints.taken + (this.#isSuspended ? 0 : 1);
     if (!this.#checkpointing) return this.#announceCheckpoint(id);
     if (!this.checkpoints.announces && !this.#isSuspended) return;
-    const isOver = (): boolean => this.#board.completedCheckpoint >= id;
-    while (!isOver()) {
-      this.#scheduler.beginTurn();
-      this.#drainWriters();
-      await this.#scheduler.sleep(Activity.Idle, () => isOver() || this.#gotRoom());
-    }
+    await this.#loop.idleUntil(() => this.#board.completedCheckpoint >= id);
     await this.#announceCheckpoint(id);
   }
 
   async #end(): Promise<void> {
-    this.#gate?.close();
+    this.#running.gate?.close();
     if (this.#board.stopping && !this.#running.input.done) this.#gauges[Gauge.Stopped] = 1;
-    await this.#drain();
+    await this.#loop.drain();
     for (const writer of this.#running.writers) writer.signal(Signal.ChunkStart, LAST_CHUNK);
     for (const hosted of this.#running.steps) {
-      await this.#drain();
+      await this.#loop.drain();
       if (hosted.host.out.isClosed()) continue;
       if (this.checkpoints.endedBefore(hosted) && this.#gauges[Gauge.RecordsIn] === 0) continue;
       advanceTime(hosted, Infinity);
       this.#scheduler.time[Time.Timestamp] = NaN;
-      await this.#await(hosted, 'end');
+      await this.#settle(hosted, 'end');
     }
-    await this.#drain();
+    await this.#loop.drain();
     await this.#prepareBarrier();
     if (this.#checkpointing) this.checkpoints.finish();
     for (const writer of this.#running.writers) writer.end();
-    await this.#drain();
-    this.#flush();
+    await this.#loop.drain();
+    this.#scheduler.flush();
   }
 
   async #close(): Promise<void> {
-    this.#gate?.close();
+    this.#running.gate?.close();
     await closeSteps(this.#opened, () => this.#board.halt !== Halt.None);
     try {
       this.stdout.flush();
@@ -310,31 +201,7 @@ export class Subtask {
     this.fail(...explainExcess(excess, hosts));
   }
 
-  #flush(): void {
-    this.checkHeap();
-    this.#writeVitals();
-    const { steps, writers } = this.#running;
-    for (let i = 0; i < steps.length; i++) if (steps[i].step.flush) this.#call(steps[i], 'flush');
-    for (let i = 0; i < writers.length; i++) writers[i].flush();
-    this.stdout.flush();
-  }
-
-  #call({ step, host }: HostedStep, method: keyof Step, id = 0): unknown {
-    try {
-      return step[method]?.(id);
-    } catch (error) {
-      throw host.fail(error);
-    }
-  }
-
-  async #await(hosted: HostedStep, method: keyof Step, id?: number): Promise<void> {
-    this.#signpost(hosted);
-    const work = this.#call(hosted, method, id);
-    if (work === undefined) return;
-    try {
-      await this.#scheduler.settle(work);
-    } catch (error) {
-      throw hosted.host.fail(error);
-    }
+  #settle(hosted: HostedStep, method: keyof Step, id?: number): Promise<void> {
+    return settleStep(this.#scheduler, hosted, method, id);
   }
 }

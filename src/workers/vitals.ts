@@ -1,5 +1,5 @@
 import { Gauge } from './board.js';
-import type { HostedStep } from './chain.js';
+import type { HostedStep } from './hosted-step.js';
 
 /** Returns a function that leaves a chain's watermark and state size where the caller can read them. */
 export function vitalsWriter(steps: readonly HostedStep[], gauges: Float64Array): () => void {
