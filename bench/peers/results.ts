@@ -26,7 +26,7 @@ export function figure(values: number[]): string {
   return `${rounded(median(values))} ±${Math.round(spread * 100)}%`;
 }
 
-export const peersOf = ({ samples }: Result): string[] =>
+const peersOf = ({ samples }: Result): string[] =>
   Object.keys(samples).filter((side) => side !== 'millrace');
 
 /** How many times better Millrace is than a side; NaN if that side did not run. */

@@ -11,7 +11,7 @@ import { resolveParallelism } from './parallelism.js';
 import { markWaitingSources } from './waiting.js';
 
 /** Each thread costs about 10 MB and 30 ms to start. */
-export const MAX_THREADS = 512;
+const MAX_THREADS = 512;
 
 export interface PlanNode {
   readonly node: GraphNode;

@@ -1,7 +1,7 @@
 import { chainOf, type Plan, type PlanEdge, type PlanNode } from './plan.js';
 
 /** An edge with more subtasks than this at either end has too many channels to draw. */
-export const MOST_WIRED_SUBTASKS = 8;
+const MOST_WIRED_SUBTASKS = 8;
 
 export interface TopologyOperator {
   /** As in the plan JSON. */

@@ -3,7 +3,7 @@ import { Attention, type Flow, type Output } from '../core/flow.js';
 /** A call that ends by itself within this time is left alone, with whatever else it does. */
 const PATIENCE_MS = 100;
 
-/** Ends a call of `process` that keeps emitting when nothing wants more, as before a `take`. */
+/** Ends a call of `process` or `end` that keeps emitting when nothing wants more, as before a `take`. */
 export class Burst {
   /** Set for the length of each call. */
   running = false;
@@ -17,6 +17,20 @@ export class Burst {
 
   constructor(flow: Flow) {
     this.#flow = flow;
+  }
+
+  /** Runs a call that may be async. `process` does the same inline, as it runs for each record. */
+  async during(output: Output, call: () => unknown): Promise<void> {
+    this.output = output;
+    this.running = true;
+    this.unwanted = false;
+    try {
+      await call();
+    } catch (error) {
+      if (!this.unwanted || error !== this.ending) throw error;
+    } finally {
+      this.running = false;
+    }
   }
 
   breathe(): void {

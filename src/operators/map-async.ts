@@ -71,6 +71,8 @@ function asyncMapper(host: Host, call: AsyncCall, settings: Settings): Operator 
   /** Tasks that have started and not left. */
   let started = 0;
   let fences = 0;
+  /** Its readers have gone, so it is not resumed, and to hold the flow would starve other branches. */
+  let unwanted = false;
 
   const calls = new AsyncCalls<Task>(host, call, settings, (task, result) => {
     // The function may change the object again before its turn comes.
@@ -89,7 +91,9 @@ function asyncMapper(host: Host, call: AsyncCall, settings: Settings): Operator 
       started++;
       calls.start(unstarted.shift());
     }
-    if (!hasRoom() || fences > mostStarted + SPARE_FENCES) flow.hold();
+    if (hasRoom() && fences <= mostStarted + SPARE_FENCES) return;
+    if (out.isClosed()) unwanted = true;
+    else flow.hold();
   }
 
   function emitFinished(): void {
@@ -115,12 +119,14 @@ function asyncMapper(host: Host, call: AsyncCall, settings: Settings): Operator 
       const key = context.currentKey;
       // Calls overlap, so state that went by the operator's current key would be another record's.
       context.currentKey = undefined;
+      if (unwanted) return;
       const group = ordered ? newGroup() : unfencedGroup();
       group.unfinished++;
       unstarted.add({ input, key, time: flow.time.slice(), group });
       startCalls();
     },
     signal(kind, value) {
+      if (unwanted) return;
       if (!groups.first) return out.signal(kind, value);
       unfencedGroup().fence = { kind, value };
       fences++;

@@ -35,6 +35,8 @@ export interface Step {
   flush?(): void;
   /** Checkpoint `id` is about to be taken; also after `end`. Emits what it holds and does not save. */
   beforeBarrier?(id: number): unknown;
+  /** How many entries it holds that no checkpoint saves, roughly. Must be cheap. */
+  unsavedEntries?(): number;
   /** Plain data for its coordinator's `save`: what this subtask has read or written so far. */
   note?(): unknown;
   /**

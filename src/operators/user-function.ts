@@ -52,7 +52,7 @@ export class CheckedFunction {
     return this.#rich.onTimer ? { time: 'uses', bursts: true } : {};
   }
 
-  lifecycle({ context }: Host): Step {
+  lifecycle({ context, out }: Host): Step {
     const rich = this.#rich;
     context.keepUserState();
     context.onTimer = rich.onTimer?.bind(rich) as OperatorContext['onTimer'];
@@ -60,7 +60,7 @@ export class CheckedFunction {
       open: () => rich.open?.(context),
       end() {
         context.currentKey = undefined;
-        return rich.end?.(context);
+        return rich.end && context.burst.during(out, () => rich.end!(context));
       },
       close() {
         context.keyedStates.close();

@@ -85,11 +85,13 @@ export class Spool {
     if (this.#filling.length > 0) this.grew(BATCH_WORDS);
   }
 
+  /** Drops what is left, which nobody wants, so that no checkpoint tries to save it. */
   close(): void {
     if (this.#descriptor !== undefined) closeSync(this.#descriptor);
     this.#descriptor = undefined;
     this.#draining = [];
-    this.#next = 0;
+    this.#filling = [];
+    this.#next = this.#batches.length = 0;
   }
 
   #read({ position, length }: { position: number; length: number }): unknown[] {

@@ -8,6 +8,7 @@ export function vitalsWriter(steps: readonly HostedStep[], gauges: Float64Array)
   return () => {
     let entries = 0;
     for (let i = 0; i < parts.length; i++) entries += parts[i].size?.() ?? 0;
+    for (let i = 0; i < steps.length; i++) entries += steps[i].step.unsavedEntries?.() ?? 0;
     gauges[Gauge.StateEntries] = entries;
     let watermark = -Infinity;
     for (let i = 0; i < contexts.length; i++)

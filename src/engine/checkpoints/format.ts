@@ -4,7 +4,7 @@ import type { Section } from '../../workers/snapshot.js';
 
 // The bytes of a checkpoint, as docs/checkpoint-format.md describes them.
 
-export const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 1;
 const MAGIC = 'MILLRACE';
 
 const enum Header {

@@ -60,6 +60,7 @@ function combinerKernel(
         throw fail(error);
       }
     },
+    unsavedEntries: () => table.size,
     beforeBarrier: emitAll,
     end: emitAll,
   };
@@ -110,6 +111,7 @@ function paneCombiner(
       if (kind === Signal.Idle) spillAll();
       host.out.signal(kind, value);
     },
+    unsavedEntries: panes.size,
     beforeBarrier: spillAll,
     end: spillAll,
   };
