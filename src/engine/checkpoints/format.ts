@@ -2,7 +2,7 @@ import { deserialize, serialize } from 'node:v8';
 import { crc32 } from 'node:zlib';
 import type { Section } from '../../workers/snapshot.js';
 
-// The bytes of a checkpoint, as docs/checkpoint-format.md describes them.
+// The bytes of a checkpoint, as docs/checkpoints.md describes them.
 
 const FORMAT_VERSION = 1;
 const MAGIC = 'MILLRACE';
