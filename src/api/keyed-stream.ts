@@ -47,32 +47,32 @@ export class KeyedStream<T, K extends Key = Key> extends DataStream<T, KeyedCont
 
   /** Emits the key's total so far for each record. */
   reduce(fn: UserFunction<'reduce', (total: T, value: T) => T, T>): DataStream<T> {
-    return this.#rolling(userReducer(fn), 'Keyed Reduce');
+    return this.#rolling('reduce', userReducer(fn), 'Keyed Reduce');
   }
 
   /** For each record, emits the key's first record with the field replaced by its sum so far. */
   sum(field: NumericField<T>): DataStream<T> {
-    return this.#rolling(fieldReducer('sum', field));
+    return this.#rolling('sum', fieldReducer('sum', field));
   }
 
   /** As `sum`, with the least value so far. */
   min(field: NumericField<T>): DataStream<T> {
-    return this.#rolling(fieldReducer('min', field));
+    return this.#rolling('min', fieldReducer('min', field));
   }
 
   /** As `sum`, with the greatest value so far. */
   max(field: NumericField<T>): DataStream<T> {
-    return this.#rolling(fieldReducer('max', field));
+    return this.#rolling('max', fieldReducer('max', field));
   }
 
   /** For each record, emits the key's whole record with the least value so far. */
   minBy(field: Selector<T>): DataStream<T> {
-    return this.#rolling(extremeReducer('minBy', field));
+    return this.#rolling('minBy', extremeReducer('minBy', field));
   }
 
   /** For each record, emits the key's whole record with the greatest value so far. */
   maxBy(field: Selector<T>): DataStream<T> {
-    return this.#rolling(extremeReducer('maxBy', field));
+    return this.#rolling('maxBy', extremeReducer('maxBy', field));
   }
 
   /** Groups each key's records, to give one result for each key and window. */
@@ -164,7 +164,10 @@ export class KeyedStream<T, K extends Key = Key> extends DataStream<T, KeyedCont
     return this.plain.transform(operator, this.inputsWith(checkStream(kind, other)));
   }
 
-  #rolling(reducer: Reducer, name = 'Keyed Aggregation'): DataStream<T> {
-    return this.plain.transform(rollingOperator(name, this.#keyOf, reducer));
+  #rolling(method: string, reducer: Reducer, name = 'Keyed Aggregation'): DataStream<T> {
+    return this.plain.transform({
+      ...rollingOperator(name, this.#keyOf, reducer),
+      stateLayout: `a rolling ${method}`,
+    });
   }
 }

@@ -64,49 +64,54 @@ export class WindowedStream<T, K extends Key, Bounds = unknown> {
   }
 
   count(): DataStream<Result<K, number, Bounds>> {
-    return this.#fold(countAggregator());
+    return this.#fold('count', countAggregator());
   }
 
   sum<S extends Selector<T>>(field: S): DataStream<Result<K, Selected<T, S>, Bounds>> {
-    return this.#fold(foldAggregator('sum', field));
+    return this.#fold('sum', foldAggregator('sum', field));
   }
 
   min<S extends Selector<T>>(field: S): DataStream<Result<K, Selected<T, S>, Bounds>> {
-    return this.#fold(foldAggregator('min', field));
+    return this.#fold('min', foldAggregator('min', field));
   }
 
   max<S extends Selector<T>>(field: S): DataStream<Result<K, Selected<T, S>, Bounds>> {
-    return this.#fold(foldAggregator('max', field));
+    return this.#fold('max', foldAggregator('max', field));
   }
 
   aggregate<Acc, Out = Acc>(aggregate: Aggregate<T, Acc, Out>): DataStream<Result<K, Out, Bounds>> {
-    return this.#fold(userAggregator(aggregate, this.#windowing.window.kind === 'session'));
+    return this.#fold(
+      'aggregate',
+      userAggregator(aggregate, this.#windowing.window.kind === 'session'),
+    );
   }
 
   reduce(fn: UserFunction<'reduce', (total: T, value: T) => T, T>): DataStream<T> {
-    return this.#fold(reduceAggregator(userReducer(fn)));
+    return this.#fold('reduce', reduceAggregator(userReducer(fn)));
   }
 
   minBy(field: Selector<T>): DataStream<T> {
-    return this.#fold(reduceAggregator(extremeReducer('minBy', field)));
+    return this.#fold('minBy', reduceAggregator(extremeReducer('minBy', field)));
   }
 
   maxBy(field: Selector<T>): DataStream<T> {
-    return this.#fold(reduceAggregator(extremeReducer('maxBy', field)));
+    return this.#fold('maxBy', reduceAggregator(extremeReducer('maxBy', field)));
   }
 
   /** Keeps all of a window's records, and hands them over when it closes. */
   process<Out>(
     fn: OperatorFunction<'process', T[], void, Out, WindowContext<K, Out, Bounds>>,
   ): DataStream<Out> {
-    return this.#fold(listAggregator(fn));
+    return this.#fold('process', listAggregator(fn));
   }
 
-  #fold<Out>(aggregator: Aggregator): DataStream<Out> {
+  #fold<Out>(method: string, aggregator: Aggregator): DataStream<Out> {
     const stream = this.#input;
     const windowing = this.#windowing;
-    const operator = (keyOf: KeyOf, folding: Aggregator) =>
-      windowOperator('Window', windowing, [{ ...folding, keyOf }], folding);
+    const operator = (keyOf: KeyOf, folding: Aggregator) => {
+      const definition = windowOperator('Window', windowing, [{ ...folding, keyOf }], folding);
+      return { ...definition, stateLayout: `${method} of ${definition.stateLayout}` };
+    };
     if (!aggregator.combines || !windowing.combinable) {
       return stream.transform(operator(this.#keyOf, aggregator));
     }

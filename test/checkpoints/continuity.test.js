@@ -19,6 +19,13 @@ for (const [what, before, after, message] of [
   ['slide', counted(sliding(10, 5)), counted(sliding(10, 2)), /every 5 ms.*every 2 ms/],
   ['gap', counted(session(10)), counted(session(20)), /gap of 10 ms.*gap of 20 ms/],
   ['count', inRunsOf(10), inRunsOf(20), /10 records.*20 records/],
+  [
+    'window result',
+    counted(tumbling(10)),
+    (keyed) => keyed.window(tumbling(10)).max(0),
+    /count of.*max of/,
+  ],
+  ['rolling result', (keyed) => keyed.sum(0), (keyed) => keyed.max(0), /rolling sum.*rolling max/],
   ['interval', joined(1), joined(2), /to 1 ms.*to 2 ms/],
 ]) {
   test(`a resume with another ${what} is refused`, deadline, async (t) => {
