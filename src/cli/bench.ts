@@ -6,6 +6,11 @@ import type { BenchReport, StrategyBenchOptions, Subtasks } from '../bench/index
 import { loadJob, parseParams, wholeNumber } from './job-arguments.js';
 import { ExitCode, UsageError } from './report-error.js';
 
+const EXAMPLES = `
+Examples:
+  millrace bench --strategy keyBy,rebalance --skew 0.5
+  millrace bench job.ts input=book.txt -p 1,2,4`;
+
 interface BenchFlags extends Pick<StrategyBenchOptions, 'skew' | 'only' | 'runs'> {
   readonly strategy?: StrategyBenchOptions['strategies'];
   readonly shape?: StrategyBenchOptions['shapes'];
@@ -71,6 +76,7 @@ export function addBenchCommand(program: Command): void {
       'such as 1,2,8 (default: 1, 2, 4, ... up to the cores)',
       listOf(wholeNumber(1)),
     )
+    .addHelpText('after', EXAMPLES)
     .action(bench);
 }
 

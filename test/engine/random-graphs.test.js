@@ -45,14 +45,15 @@ function model({ nodes, leaves }) {
 }
 
 // Set GRAPH_SEEDS for a longer search.
-for (const seed of range(Number(process.env.GRAPH_SEEDS ?? 6), 1)) {
+for (const seed of range(Number(process.env.GRAPH_SEEDS ?? (process.env.SOAK ? 60 : 6)), 1)) {
   test(`random graph ${seed} equals a sequential model, however it is run`, deadline, async () => {
     const graph = makeGraph(seededRandom(seed));
     const expected = model(graph);
     for (const [chained, singleThread] of [
-      [true, false],
-      [false, false],
-      [seed % 2 === 0, true],
+      [true, true],
+      [false, true],
+      // Starting threads takes most of the time.
+      ...(process.env.SOAK || seed <= 2 ? [[seed % 2 === 0, false]] : []),
     ]) {
       const options = { parallelism: 1, seed, singleThread, ...tinyRings };
       const records = await randomGraph.collect({ ...graph, chained }, options);

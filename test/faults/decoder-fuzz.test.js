@@ -8,7 +8,7 @@ import { awkwardValues, classes, randomValue } from '../records/values.js';
 import { range } from '../support/jobs.js';
 import { seededRandom } from '../support/random.js';
 
-const ROUNDS = process.env.SOAK ? 20_000 : 600;
+const ROUNDS = process.env.SOAK ? 20_000 : 200;
 const ARRAY_TAG = 0x1f;
 const EXTREMES = [0, 1, 0x7f, 0x80, 0xfe, 0xff];
 

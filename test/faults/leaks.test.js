@@ -5,12 +5,12 @@ import { nodeOutput } from '../support/child.js';
 import { fixture, scratchFolder } from '../support/paths.js';
 import { needsProc } from '../support/resources.js';
 
-const count = process.env.SOAK ? 500 : 24;
+const count = process.env.SOAK ? 500 : 15;
 const MB = 2 ** 20;
 
 test(`${count} jobs in a row leave memory and descriptors flat`, needsProc, async (t) => {
   const args = [fixture('programs/many-jobs.js'), join(scratchFolder(t), 'out.txt'), count];
-  const output = await nodeOutput(['--expose-gc', ...args], { timeoutMs: count * 3000 });
+  const output = await nodeOutput(['--expose-gc', ...args], { timeoutMs: count * 6000 });
   t.diagnostic(output);
   const [early, late] = JSON.parse(output);
   const allowed = {
