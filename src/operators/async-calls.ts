@@ -14,14 +14,23 @@ export interface Request {
 
 export type AsyncCall = (value: unknown, ctx: Attempt) => unknown;
 
+interface Running {
+  readonly attempt: Attempt;
+  timer: NodeJS.Timeout | undefined;
+  /** Its index in the list of running attempts. Whatever it does once this is `LEFT` is ignored. */
+  place: number;
+}
+
+const LEFT = -1;
+
 /** Runs a user's async function, with timeouts and retries. A call that runs out of them fails the job. */
 export class AsyncCalls<R extends Request> {
   readonly #host: Host;
   readonly #call: AsyncCall;
   readonly #policy: CallPolicy;
   readonly #onResult: (request: R, result: unknown) => void;
-  /** With their timers. Whatever an attempt does once it has left this map is ignored. */
-  readonly #running = new Map<Attempt, NodeJS.Timeout | undefined>();
+  /** Not a Map, which would be rebuilt each time it empties. */
+  readonly #running: Running[] = [];
   #excusedMs = 0;
 
   constructor(
@@ -38,18 +47,19 @@ export class AsyncCalls<R extends Request> {
   }
 
   get count(): number {
-    return this.#running.size;
+    return this.#running.length;
   }
 
   start(request: R, number = 1): void {
     const attempt = new Attempt(this.#host.context, request.key, number);
-    this.#running.set(attempt, undefined);
+    const running: Running = { attempt, timer: undefined, place: this.#running.length };
+    this.#running.push(running);
     const { timeoutMs } = this.#policy;
-    if (timeoutMs !== undefined) this.#watch(request, attempt, this.#now() + timeoutMs);
-    new Promise((resolve) => resolve(this.#call(request.input, attempt)))
+    if (timeoutMs !== undefined) this.#watch(request, running, this.#now() + timeoutMs);
+    this.#answer(request, attempt)
       .then(
-        (result) => this.#leave(attempt) && this.#onResult(request, result),
-        (error) => this.#leave(attempt) && this.#retry(request, attempt, error),
+        (result) => this.#leave(running) && this.#onResult(request, result),
+        (error) => this.#leave(running) && this.#retry(request, attempt, error),
       )
       .catch(this.#host.fail);
   }
@@ -63,9 +73,17 @@ export class AsyncCalls<R extends Request> {
   }
 
   abortAll(): void {
-    for (const attempt of this.#running.keys()) {
-      this.#leave(attempt);
-      Attempt.abort(attempt, this.#host.context.signal.reason);
+    for (const running of this.#running.slice()) {
+      this.#leave(running);
+      Attempt.abort(running.attempt, this.#host.context.signal.reason);
+    }
+  }
+
+  #answer(request: R, attempt: Attempt): Promise<unknown> {
+    try {
+      return Promise.resolve(this.#call(request.input, attempt));
+    } catch (error) {
+      return Promise.reject(error);
     }
   }
 
@@ -74,23 +92,23 @@ export class AsyncCalls<R extends Request> {
     return performance.now() - this.#host.flow.blockedMs - this.#excusedMs;
   }
 
-  #watch(request: R, attempt: Attempt, deadline: number): void {
+  #watch(request: R, running: Running, deadline: number): void {
     const check = (): void => {
-      if (!this.#running.has(attempt)) return;
-      if (this.#now() < deadline) this.#watch(request, attempt, deadline);
-      else this.#timeOut(request, attempt);
+      if (running.place === LEFT) return;
+      if (this.#now() < deadline) this.#watch(request, running, deadline);
+      else this.#timeOut(request, running);
     };
     // Timers run before I/O does, and an answer may have been waiting while the thread was busy.
-    const timer = setTimeout(() => setImmediate(check), Math.max(1, deadline - this.#now()));
-    this.#running.set(attempt, timer);
+    running.timer = setTimeout(() => setImmediate(check), Math.max(1, deadline - this.#now()));
   }
 
-  #timeOut(request: R, attempt: Attempt): void {
+  #timeOut(request: R, running: Running): void {
+    const { attempt } = running;
     const { timeoutMs, retries } = this.#policy;
     const which = retries > 0 ? `, on attempt ${attempt.attempt} of ${retries + 1}` : '';
     const message = `The call timed out after ${timeoutMs} ms${which}. Raise mapAsync's timeoutMs or retries.`;
     const error = Object.assign(new Error(message), { name: 'TimeoutError', code: 'ETIMEDOUT' });
-    this.#leave(attempt);
+    this.#leave(running);
     Attempt.abort(attempt, error);
     this.#retry(request, attempt, error);
   }
@@ -101,8 +119,12 @@ export class AsyncCalls<R extends Request> {
   }
 
   /** Returns whether the attempt was still running. */
-  #leave(attempt: Attempt): boolean {
-    clearTimeout(this.#running.get(attempt));
-    return this.#running.delete(attempt);
+  #leave(running: Running): boolean {
+    if (running.place === LEFT) return false;
+    clearTimeout(running.timer);
+    const last = this.#running.pop()!;
+    if (last !== running) this.#running[(last.place = running.place)] = last;
+    running.place = LEFT;
+    return true;
   }
 }

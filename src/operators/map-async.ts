@@ -1,5 +1,5 @@
 import { checkFlag, checkInteger, checkOptions } from '../core/checks.js';
-import { Attention, type Signal } from '../core/flow.js';
+import { Attention, type Signal, Time } from '../core/flow.js';
 import { type AsyncCall, AsyncCalls, type CallPolicy, type Request } from './async-calls.js';
 import type { Host, Operator, OperatorDefinition } from './operator.js';
 import { CheckedFunction } from './user-function.js';
@@ -29,21 +29,22 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** Records whose results may leave in any order, and the signal that follows them all. */
 interface Group {
   unfinished: number;
-  readonly finished: Task[];
-  fence?: { readonly kind: Signal; readonly value: number };
-  next?: Group;
+  readonly finished: Line<Task>;
+  fence: { readonly kind: Signal; readonly value: number } | undefined;
+  next: Group | undefined;
 }
 
 interface Task extends Request {
-  readonly time: Float64Array;
+  readonly timestamp: number;
+  readonly stamp: number;
   readonly group: Group;
-  result?: unknown;
-  /** The next that has not started. */
-  next?: Task;
+  result: unknown;
+  /** The next in its line: of those that have not started, and later of its group's finished. */
+  next: Task | undefined;
 }
 
 /** A queue of items that carry their own link. */
-class Line<T extends { next?: T }> {
+class Line<T extends { next: T | undefined }> {
   first: T | undefined;
   last: T | undefined;
 
@@ -64,6 +65,7 @@ class Line<T extends { next?: T }> {
 
 function asyncMapper(host: Host, call: AsyncCall, settings: Settings): Operator {
   const { context, flow, out } = host;
+  const { time } = flow;
   const { concurrency, ordered } = settings;
   const mostStarted = concurrency * LOOKAHEAD;
   const groups = new Line<Group>();
@@ -78,12 +80,13 @@ function asyncMapper(host: Host, call: AsyncCall, settings: Settings): Operator 
     // The function may change the object again before its turn comes.
     task.result = host.copy(result);
     task.group.unfinished--;
-    task.group.finished.push(task);
+    task.group.finished.add(task);
     flow.wake();
   });
 
   const hasRoom = (): boolean => calls.count < concurrency && started < mostStarted;
-  const newGroup = (): Group => groups.add({ unfinished: 0, finished: [] });
+  const newGroup = (): Group =>
+    groups.add({ unfinished: 0, finished: new Line(), fence: undefined, next: undefined });
   const unfencedGroup = (): Group => (groups.last && !groups.last.fence ? groups.last : newGroup());
 
   function startCalls(): void {
@@ -98,10 +101,11 @@ function asyncMapper(host: Host, call: AsyncCall, settings: Settings): Operator 
 
   function emitFinished(): void {
     for (let group = groups.first; group && !flow.held; group = groups.first) {
-      const task = group.finished.shift();
-      if (task) {
+      if (group.finished.first) {
+        const task = group.finished.shift();
         started--;
-        flow.time.set(task.time);
+        time[Time.Timestamp] = task.timestamp;
+        time[Time.Stamp] = task.stamp;
         out.push(task.result);
         if (flow.attention[Attention.Breathe] !== 0) flow.breathe();
         continue;
@@ -122,7 +126,9 @@ function asyncMapper(host: Host, call: AsyncCall, settings: Settings): Operator 
       if (unwanted) return;
       const group = ordered ? newGroup() : unfencedGroup();
       group.unfinished++;
-      unstarted.add({ input, key, time: flow.time.slice(), group });
+      const timestamp = time[Time.Timestamp];
+      const stamp = time[Time.Stamp];
+      unstarted.add({ input, key, timestamp, stamp, group, result: undefined, next: undefined });
       startCalls();
     },
     signal(kind, value) {
