@@ -136,9 +136,9 @@ export class Board {
     return Atomics.load(this.#words, offset(subtask, Section.Taken) / 4);
   }
 
-  markTaken(subtask: number, id: number): void {
+  markTaken(subtask: number, id: number, peers: readonly number[]): void {
     Atomics.store(this.#words, offset(subtask, Section.Taken) / 4, id);
-    this.#alertAll();
+    for (const peer of peers) this.#alert(peer);
   }
 
   /** Lets the sources start that wait for this subtask. */
@@ -175,10 +175,12 @@ export class Board {
   }
 
   #alertAll(): void {
-    for (let subtask = 0; subtask < this.subtaskCount; subtask++) {
-      this.nudge(subtask);
-      this.bell(subtask).ring(Wants.Anything);
-    }
+    for (let subtask = 0; subtask < this.subtaskCount; subtask++) this.#alert(subtask);
+  }
+
+  #alert(subtask: number): void {
+    this.nudge(subtask);
+    this.bell(subtask).ring(Wants.Anything);
   }
 }
 

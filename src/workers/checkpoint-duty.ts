@@ -35,7 +35,7 @@ export class CheckpointDuty {
     this.#peers = head.ordered && spec.checkpoints ? subtasksOf(plan, head) : [];
     this.taken = spec.checkpoints?.resumedFrom ?? 0;
     this.announces = running.steps.some(({ step }) => step.afterCheckpoint);
-    if (this.#peers.length > 0) board.markTaken(spec.id, this.taken);
+    board.markTaken(spec.id, this.taken, this.#peers);
   }
 
   /** Whether the next checkpoint must be taken before another record. */
@@ -81,14 +81,14 @@ export class CheckpointDuty {
     this.#latest = this.#save(false);
     this.#answer();
     gate?.passBarrier();
-    if (this.#peers.length > 0) this.#board.markTaken(this.#spec.id, id);
+    this.#board.markTaken(this.#spec.id, id, this.#peers);
   }
 
   /** Saves what stands for this subtask in every later checkpoint. */
   finish(): void {
     this.#final = this.#save(true);
     this.#answer();
-    if (this.#peers.length > 0) this.#board.markTaken(this.#spec.id, 2 ** 31 - 1);
+    this.#board.markTaken(this.#spec.id, 2 ** 31 - 1, this.#peers);
   }
 
   /** As `SubtaskControl.snapshot`. */
