@@ -207,13 +207,17 @@ export class DataStream<T, Ctx extends Context = Context> extends OperatorSettin
   }
 
   /** Sends each record to the subtask that `partition` returns, from 0 to `count - 1`. */
-  partitionCustom<K = T>(
+  partitionCustom(partition: (record: T, count: number) => number): DataStream<T>;
+  // TypeScript settles K at the first function, before it reads the second, unless one is annotated.
+  // oxlint-disable-next-line typescript/no-explicit-any
+  partitionCustom<K = any>(
     partition: (key: K, count: number) => number,
-    keyOf: (value: T) => K = (value) => value as unknown as K,
-  ): DataStream<T> {
+    keyOf: (value: T) => K,
+  ): DataStream<T>;
+  partitionCustom(partition: unknown, keyOf: unknown = (value: T) => value): DataStream<T> {
     checkFunction("partitionCustom's first argument", partition);
     checkFunction("partitionCustom's second argument", keyOf);
-    return this.partition(custom(partition as () => number, keyOf as () => K));
+    return this.partition(custom(partition as () => number, keyOf as () => unknown));
   }
 
   /** Writes each record to standard output as Flink does: `prefix:subtask> record`. */
