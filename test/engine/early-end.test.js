@@ -16,7 +16,7 @@ test('a checkpoint does not save spooled records that take has refused', deadlin
 });
 
 test('take ends a step that has just filled up with stuck calls', deadline, async ({ signal }) => {
-  const params = { left: new SharedCount().buffer };
+  const params = { stages: new SharedCount().buffer };
   const records = await jobs.takeAfterStuckCalls.collect(params, { parallelism: 1, signal });
   assert.deepEqual(records, ['only']);
 });
