@@ -16,8 +16,8 @@ export type JobInput<T = unknown> =
 export interface InputView {
   readonly isSync: boolean;
   /** Present for an array, the only input that can be replayed. */
-  readonly length?: number;
-  readonly records?: AnyIterable<unknown>;
+  readonly length?: number | undefined;
+  readonly records?: AnyIterable<unknown> | undefined;
 }
 
 const ignore = (): void => {};

@@ -15,7 +15,7 @@ export interface FailureSite {
 }
 
 /** A job failed while running. `cause` is the first error, with its name, code and stack. */
-export class JobError extends Error implements FailureSite {
+export class JobError extends Error {
   override readonly name = 'JobError';
   readonly operator: string | undefined;
   readonly subtask: number | undefined;

@@ -9,7 +9,10 @@ import { projectRoot } from '../support/paths.js';
 test('the shipped types are whole, and need no @types/node', deadline, async () => {
   const { exports } = JSON.parse(readFileSync(join(projectRoot, 'package.json'), 'utf8'));
   const entries = Object.values(exports).flatMap(({ types }) => types ?? []);
-  const flags = '--ignoreConfig --noEmit --strict --module nodenext --target es2022'.split(' ');
+  const flags =
+    '--ignoreConfig --noEmit --strict --exactOptionalPropertyTypes --module nodenext --target es2022'.split(
+      ' ',
+    );
   const args = ['node_modules/typescript/bin/tsc', ...flags, ...entries];
   const { code, stdout } = await runNode(args, { cwd: projectRoot });
   assert.equal(stdout, '');
