@@ -3,7 +3,8 @@ import { defineJob, isMain, type DataStream } from 'millrace';
 import { createClock, tallySink, verify } from '#internal/bench/checked-run.js';
 import { digest, each, readings, type Reading } from './readings.js';
 
-const RECORDS = 200_000;
+/** Few, so that the figures are those of the threads and rings, not of the work. */
+const RECORDS = 5000;
 
 export interface Footprint {
   parallelism: number;
