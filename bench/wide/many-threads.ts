@@ -10,8 +10,8 @@ export interface Footprint {
   parallelism: number;
   threads: number;
   channels: number;
-  /** The calling thread's buffers, which are the rings and little else. */
-  ringBytes: number;
+  /** The calling thread's buffers, which are the rings, the counters and little else. */
+  sharedBytes: number;
   peakBytes: number;
   /** Until the first record is made. */
   startMs: number;
@@ -37,7 +37,7 @@ if (isMain(import.meta.url)) {
   const started = process.hrtime.bigint();
   const sinceStart = (time = process.hrtime.bigint()) => Number(time - started) / 1e6;
   const running = job.start({ began }, { parallelism });
-  const ringBytes = process.memoryUsage().arrayBuffers;
+  const sharedBytes = process.memoryUsage().arrayBuffers;
   const asked = performance.now();
   running.metrics();
   const metricsMs = performance.now() - asked;
@@ -47,7 +47,7 @@ if (isMain(import.meta.url)) {
     parallelism,
     threads: subtasks.length,
     channels: edges.reduce((sum, { channels }) => sum + channels.length, 0),
-    ringBytes,
+    sharedBytes,
     peakBytes: maxRSS * 1024,
     startMs: sinceStart(began[0]),
     wallMs: sinceStart(),

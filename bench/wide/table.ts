@@ -52,7 +52,7 @@ export function table(rows: Row[]): string {
 
 export const describeFootprint = (used: Footprint): string =>
   `Three keyed stages at parallelism ${used.parallelism}: ${used.threads} threads, ` +
-  `${used.channels} channels, ${megabytes(used.ringBytes)} MB of rings, ` +
+  `${used.channels} channels, ${megabytes(used.sharedBytes)} MB of rings and counters, ` +
   `${megabytes(used.peakBytes)} MB resident, first record after ${whole(used.startMs)} ms, ` +
   `done after ${whole(used.wallMs)} ms (${whole(used.cpuMs)} ms of CPU), ` +
   `metrics() in ${whole(used.metricsMs)} ms.`;
