@@ -3,8 +3,10 @@ import { Activity, type Board, Gauge } from '../workers/board.js';
 
 const TICK_MS = 4;
 const IDLE_TICK_MS = 40;
+/** After this many ticks with no news, every subtask is asleep or inside one long call. */
+const QUIET_TICKS = 10;
 
-/** By node id: how often a busy subtask was found in that node. */
+/** By node id: about how many milliseconds busy subtasks spent in that node. */
 export type Profile = Map<number, number>;
 
 /**
@@ -17,19 +19,23 @@ export function startTicker(board: Board, profile: Profile): () => void {
   const attention = gauges.map((_, id) => board.attention(id));
   let timer = setTimeout(tick, TICK_MS);
   let lastRecords = 0;
+  let quietTicks = 0;
+  let tickMs = TICK_MS;
 
   function tick(): void {
     let records = 0;
-    let busy = false;
+    let answered = false;
     gauges.forEach((gauge, id) => {
       records += gauge[Gauge.RecordsIn];
       if (gauge[Gauge.Activity] !== Activity.Busy) return;
-      busy = true;
+      answered ||= attention[id][Attention.Breathe] === 0;
       const node = attention[id][Attention.Node];
-      profile.set(node, (profile.get(node) ?? 0) + 1);
+      profile.set(node, (profile.get(node) ?? 0) + tickMs);
       board.nudge(id);
     });
-    timer = setTimeout(tick, busy || records !== lastRecords ? TICK_MS : IDLE_TICK_MS);
+    quietTicks = answered || records !== lastRecords ? 0 : quietTicks + 1;
+    tickMs = quietTicks < QUIET_TICKS ? TICK_MS : IDLE_TICK_MS;
+    timer = setTimeout(tick, tickMs);
     lastRecords = records;
   }
   return () => clearTimeout(timer);

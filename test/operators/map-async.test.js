@@ -81,7 +81,11 @@ for (const ordered of [true, false]) {
     ).create({
       context: { signal: new AbortController().signal, keepUserState() {} },
       flow: { time, attention: new Int32Array(2), hold() {}, wake() {} },
-      out: { push: (n) => seen.push(`${n}@${time[0]}`), signal: (_, n) => seen.push(`mark ${n}`) },
+      out: {
+        isClosed: () => false,
+        push: (n) => seen.push(`${n}@${time[0]}`),
+        signal: (_, n) => seen.push(`mark ${n}`),
+      },
       copy: (value) => value,
     });
     for (const n of range(4)) {
