@@ -1,4 +1,4 @@
-// npm run soak [-- KILLS [SEED]]
+// npm run soak:kills [-- KILLS [SEED]]
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
