@@ -1,9 +1,6 @@
-import {
-  type AnyIterable,
-  type BoundedOption,
-  collectionSource,
-  functionSource,
-} from '../connectors/iterables.js';
+import { functionSource } from '../connectors/function-source.js';
+import { type BoundedOption, collectionSource } from '../connectors/iterables.js';
+import type { AnyIterable } from '../connectors/iteration.js';
 import { csvFormat, type CsvRow, type ReadCsvOptions } from '../connectors/reading/csv-format.js';
 import { JSON_ARRAY } from '../connectors/reading/json-array.js';
 import { JSON_LINES, LINES } from '../connectors/reading/line-formats.js';

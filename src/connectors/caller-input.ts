@@ -1,9 +1,12 @@
-import type { Readable } from 'node:stream';
-import type { ReadableStream } from 'node:stream/web';
 import { PlanError, show } from '../core/errors.js';
 import type { SourceDefinition } from '../operators/operator.js';
-import type { AnyIterable } from './iterables.js';
-import { isAsyncIterable, isIterable } from './iterator-source.js';
+import {
+  type AnyIterable,
+  asyncReader,
+  isAsyncIterable,
+  isIterable,
+  isWebStream,
+} from './iteration.js';
 import { ReadAheadSource } from './read-ahead.js';
 import { CountingSource, countingCoordinator } from './replay.js';
 import { cannotReplay } from './resuming.js';
@@ -53,42 +56,15 @@ export class CallerInput implements InputView {
       this.#abort = () => (given as Partial<Iterator<unknown>>).return?.();
       return;
     }
-    let next: () => Promise<unknown>;
-    let leave: (() => unknown) | undefined;
-    // A stream's own iterator cannot be left while it waits for data, so streams are ended directly.
-    if (isWebStream(given)) {
-      const reader = given.getReader();
-      next = () => reader.read();
-      this.#abort = () => reader.cancel().finally(() => reader.releaseLock());
-    } else {
-      const iterator = given[Symbol.asyncIterator]();
-      next = () => iterator.next();
-      if (isNodeStream(given)) {
-        given.on('error', ignore);
-        // Past its end, a duplex stream may still be written to.
-        this.#abort = () => given.readableEnded || given.destroy();
-      } else {
-        let left: [unknown] | undefined;
-        this.#abort = leave = () => (left ??= [iterator.return?.()])[0];
-      }
-    }
-    const iterator = { next, return: leave } as AsyncIterator<unknown>;
-    this.records = { [Symbol.asyncIterator]: () => iterator };
+    const reader = asyncReader(given);
+    this.#abort = reader.return;
+    this.records = { [Symbol.asyncIterator]: () => reader as AsyncIterator<unknown> };
   }
 
   /** Called however the job ends. Does not wait, as an input that is stuck may never answer. */
   release(): void {
     new Promise((resolve) => resolve(this.#abort())).catch(ignore);
   }
-}
-
-function isWebStream(value: object): value is ReadableStream<unknown> {
-  return typeof (value as ReadableStream).getReader === 'function';
-}
-
-function isNodeStream(value: object): value is Readable {
-  const { on, destroy } = value as Readable;
-  return typeof on === 'function' && typeof destroy === 'function';
 }
 
 /** `input` is missing only in a graph that is planned and not run. */

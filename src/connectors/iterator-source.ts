@@ -1,17 +1,11 @@
 import { show } from '../core/errors.js';
 import { Attention } from '../core/flow.js';
-import { refusePromise } from '../core/promises.js';
+import { isThenable, refusePromise } from '../core/promises.js';
 import type { Host, Source } from '../operators/operator.js';
+import { type AsyncReader, asyncReader, isAsyncIterable, isIterable } from './iteration.js';
 
-export function isIterable(value: unknown): value is Iterable<unknown> {
-  return typeof (value as Iterable<unknown> | undefined)?.[Symbol.iterator] === 'function';
-}
-
-export function isAsyncIterable(value: unknown): value is AsyncIterable<unknown> {
-  return (
-    typeof (value as AsyncIterable<unknown> | undefined)?.[Symbol.asyncIterator] === 'function'
-  );
-}
+/** A generator that is waiting for its next record cannot return until that wait ends, if ever. */
+const LEAVE_MS = 1000;
 
 /** Pulls from an iterator only when its record can be pushed, so that nothing is read ahead. */
 export class IteratorSource implements Source {
@@ -19,7 +13,9 @@ export class IteratorSource implements Source {
   readonly #host: Host;
   readonly #produce: () => unknown;
   #sync: Iterator<unknown> | undefined;
-  #async: AsyncIterator<unknown> | undefined;
+  #async: AsyncReader | undefined;
+  /** Set if `produce` gave a promise. Resolves once there is an iterator. */
+  #producing: Promise<void> | undefined;
   #waiting = false;
   #closed = false;
   #arrived: IteratorResult<unknown> | undefined;
@@ -29,13 +25,17 @@ export class IteratorSource implements Source {
     this.#produce = produce;
   }
 
-  async open(): Promise<void> {
-    const records = await this.#produce();
-    if (isAsyncIterable(records)) this.#async = records[Symbol.asyncIterator]();
-    else if (isIterable(records) && typeof records !== 'string')
-      this.#sync = records[Symbol.iterator]();
-    else
-      throw new TypeError(`A source needs an iterable or an async iterable, not ${show(records)}.`);
+  get owesRecords(): boolean {
+    return this.#arrived !== undefined;
+  }
+
+  /** Does not wait for a promise, so that a source which is still connecting can be stopped. */
+  open(): void {
+    const records = this.#produce();
+    if (!isThenable(records)) return this.#iterate(records);
+    this.#waiting = true;
+    this.#producing = Promise.resolve(records).then((resolved) => this.#iterate(resolved));
+    this.#producing.then(() => this.#onArrival(undefined), this.#onError);
   }
 
   poll(budget: number): number {
@@ -53,51 +53,62 @@ export class IteratorSource implements Source {
 
   /** A record that was taken from the iterator just before a stop is not lost. */
   end(): void {
-    this.pushArrived();
+    if (this.#arrived !== undefined) this.#pollAsync();
   }
 
-  close(): unknown {
+  async close(): Promise<void> {
     this.#closed = true;
-    if (this.done) return undefined;
-    const closing = Promise.resolve((this.#sync ?? this.#async)?.return?.());
-    // A generator that is waiting for its next record cannot return until that comes, if ever.
-    return this.#waiting ? void closing.catch(() => {}) : closing;
+    if (this.done) return;
+    if (!this.#waiting) return this.#leave();
+    let timer: NodeJS.Timeout | undefined;
+    const overdue = new Promise((resolve) => (timer = setTimeout(resolve, LEAVE_MS)));
+    await Promise.race([this.#leave().catch(() => {}), overdue]);
+    clearTimeout(timer);
   }
-
-  /** An async iterator is about to be asked for a record. */
-  protected pulling(): void {}
 
   /** A record has come. False passes over it. */
-  protected admit(): boolean {
+  protected admit(_record: unknown): boolean {
     return true;
   }
 
   protected exhausted(): void {}
 
-  /** Whether an async iterator has been asked for a record that is not pushed yet. */
-  protected get isPulling(): boolean {
-    return this.#waiting || this.#arrived !== undefined;
+  /** Whether the user's code is at work on the next record, between turns of the subtask. */
+  protected get isWaiting(): boolean {
+    return this.#waiting;
   }
 
-  protected pushArrived(): number {
-    const arrived = this.#arrived;
-    this.#arrived = undefined;
-    const count = arrived === undefined ? 0 : this.#accept(arrived);
-    if (count === 0) this.#host.flow.wake();
-    return count;
+  protected get isAsync(): boolean {
+    return this.#sync === undefined;
+  }
+
+  #iterate(records: unknown): void {
+    if (isAsyncIterable(records)) this.#async = asyncReader(records);
+    else if (isIterable(records) && typeof records !== 'string')
+      this.#sync = records[Symbol.iterator]();
+    else
+      throw new TypeError(`A source needs an iterable or an async iterable, not ${show(records)}.`);
+  }
+
+  async #leave(): Promise<void> {
+    await this.#producing;
+    await (this.#sync ?? this.#async)?.return?.();
   }
 
   #pollAsync(): number {
-    if (this.#arrived !== undefined) return this.pushArrived();
-    if (!this.#waiting && !this.done) {
-      this.pulling();
+    const arrived = this.#arrived;
+    if (arrived !== undefined) {
+      this.#arrived = undefined;
+      if (this.#accept(arrived) > 0) return 1;
+      this.#host.flow.wake();
+    } else if (!this.#waiting && !this.done) {
       this.#waiting = true;
       Promise.resolve(this.#async!.next()).then(this.#onArrival, this.#onError);
     }
     return 0;
   }
 
-  readonly #onArrival = (step: IteratorResult<unknown>): void => {
+  readonly #onArrival = (step: IteratorResult<unknown> | undefined): void => {
     this.#waiting = false;
     this.#arrived = step;
     this.#host.flow.wake();
@@ -115,7 +126,7 @@ export class IteratorSource implements Source {
       this.done = true;
       return 0;
     }
-    if (!this.admit()) return 0;
+    if (!this.admit(step.value)) return 0;
     if (typeof step.value === 'object') refusePromise(step.value, 'The source');
     this.#host.out.push(step.value);
     return 1;

@@ -20,7 +20,7 @@ import { horizonOf, isDone, type Progression, type Strides } from './strides.js'
 type Make = (index: number, ctx: Context) => unknown;
 
 function progressionKernel(
-  { context, flow: { attention }, out: { push } }: Host,
+  { context, flow: { attention }, out: { push }, copy }: Host,
   range: Progression,
   make: Make,
   isPromise: typeof isThenable,
@@ -31,9 +31,11 @@ function progressionKernel(
     let index = range.next;
     let count = 0;
     while (index < end && count < budget) {
-      const value = make(index, context);
-      if (typeof value === 'object' && isPromise(value))
-        refuse(value, 'The function given to generate');
+      let value = make(index, context);
+      if (typeof value === 'object') {
+        if (isPromise(value)) refuse(value, 'The function given to generate');
+        if (context.keepsRecords) value = copy(value);
+      }
       push(value);
       index += step;
       count++;
@@ -98,7 +100,7 @@ function chunkedSource(
     get done() {
       return done;
     },
-    get midChunk() {
+    get owesRecords() {
       return range.next < range.end;
     },
   };
@@ -214,5 +216,12 @@ export function generatorSource(count: number, make: Make): SourceDefinition {
   checkFunction("generate's second argument", make);
   const what = `generate(${count})`;
   const definition = progressionSource('Generator Source', what, make, interleaved(count));
-  return { ...definition, bounded: count !== Infinity };
+  return {
+    ...definition,
+    bounded: count !== Infinity,
+    create(host) {
+      host.context.keepUserState();
+      return definition.create(host);
+    },
+  };
 }

@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { MIN_RING_BYTES } from '../channels/ring-layout.js';
 import type { JobInput } from '../connectors/caller-input.js';
-import { isAsyncIterable, isIterable } from '../connectors/iterator-source.js';
+import { isAsyncIterable, isIterable } from '../connectors/iteration.js';
 import { checkFunction, checkInteger, checkOptions, checkText } from '../core/checks.js';
 import { PlanError, show } from '../core/errors.js';
 import type { JobProgress } from './progress.js';

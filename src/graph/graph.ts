@@ -56,6 +56,11 @@ export class Graph {
     return node;
   }
 
+  /** How many edges leave the node. */
+  readersOf(node: GraphNode): number {
+    return this.nodes.flatMap(({ inputs }) => inputs).filter(({ from }) => from === node).length;
+  }
+
   /** Adds a node that the planner needs in front of `reader`. */
   addBefore(reader: GraphNode, kind: NodeKind, inputs: readonly Input[]): GraphNode {
     const node = this.add(kind, inputs);
@@ -63,9 +68,9 @@ export class Graph {
     return node;
   }
 
-  /** An edge's key function runs where the edge starts, and user code never runs on the caller. */
+  /** An edge's key function and combiner run where the edge starts, and user code never runs on the caller. */
   #offCaller(input: Input): Input {
-    if (!input.from.onCaller || !input.strategy?.callsUserCode) return input;
+    if (!input.from.onCaller || !(input.strategy?.callsUserCode || input.combiner)) return input;
     const relay = this.add({ role: 'operator', definition: relayOperator }, [{ from: input.from }]);
     relay.parallelism = 1;
     return { ...input, from: relay };

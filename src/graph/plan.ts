@@ -17,7 +17,8 @@ export interface PlanNode {
   readonly node: GraphNode;
   readonly name: string;
   readonly parallelism: number;
-  readonly maxParallelism: number;
+  /** A resumed run takes it from its checkpoint, unless the job sets it. */
+  maxParallelism: number;
   /** For a source: as in `CoordinatorSetup`. */
   readonly ordered: boolean;
   repeatable?: boolean;
@@ -90,7 +91,7 @@ export function planGraph(graph: Graph, defaultParallelism: number): Plan {
     for (const input of node.inputs) {
       const from = planned.get(input.from)!;
       const strategy = settleStrategy(input, from, to);
-      const chained = graph.chaining && strategy === forward && canChain(from, node);
+      const chained = graph.chaining && strategy === forward && canChain(graph, from, node);
       const edge = { from, to, input, strategy, chained, chunks: ordering.roles.get(node) };
       from.outputs.push(edge);
       to.inputs.push(edge);
@@ -145,11 +146,17 @@ function checkTagsAreRead({ node, name, outputs }: PlanNode): void {
   }
 }
 
-function canChain(from: PlanNode, to: GraphNode): boolean {
+function canChain(graph: Graph, from: PlanNode, to: GraphNode): boolean {
   if (to.inputs.length > 1 || to.chaining !== 'either-side') return false;
   if (from.node.chaining === 'never' || from.node.onCaller || to.onCaller) return false;
+  // A chain's outputs all end together, and that of `take` must end while other branches go on.
+  if (to.definition.bounded && chainForks(graph, from)) return false;
   // A burst cannot pause for a promise, but it can block on a full ring.
   return !(to.role !== 'source' && to.definition.waits && chainBursts(from));
+}
+
+function chainForks(graph: Graph, { node, inputs: [edge] }: PlanNode): boolean {
+  return graph.readersOf(node) > 1 || (edge?.chained === true && chainForks(graph, edge.from));
 }
 
 function chainBursts({ node, inputs: [edge] }: PlanNode): boolean {

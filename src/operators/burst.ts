@@ -12,6 +12,8 @@ export class Burst {
   output: Pick<Output, 'isClosed'> | undefined = undefined;
   /** What `ctx.emit` has thrown to end the call. */
   ending: Error | undefined = undefined;
+  /** Set while `end` runs. Called before each record that it emits. */
+  beforeEmit: (() => void) | undefined = undefined;
   readonly #flow: Flow;
   #unwantedSince = 0;
 
@@ -20,7 +22,8 @@ export class Burst {
   }
 
   /** Runs a call that may be async. `process` does the same inline, as it runs for each record. */
-  async during(output: Output, call: () => unknown): Promise<void> {
+  async during(output: Output, call: () => unknown, beforeEmit: () => void): Promise<void> {
+    this.beforeEmit = beforeEmit;
     this.output = output;
     this.running = true;
     this.unwanted = false;
@@ -30,6 +33,7 @@ export class Burst {
       if (!this.unwanted || error !== this.ending) throw error;
     } finally {
       this.running = false;
+      this.beforeEmit = undefined;
     }
   }
 

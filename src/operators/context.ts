@@ -1,3 +1,4 @@
+import { show } from '../core/errors.js';
 import { Attention, type Flow, type Push, Time } from '../core/flow.js';
 import type { Key } from '../core/key.js';
 import { checkTag, type OutputTag } from '../core/output-tag.js';
@@ -28,7 +29,7 @@ export interface Context {
   /** From 0 to `parallelism - 1`. */
   readonly subtaskIndex: number;
   readonly parallelism: number;
-  /** Aborted when the job is cancelled or fails. */
+  /** Aborted when the job is cancelled or fails; in `fromSource`, also when it is ended early. */
   readonly signal: AbortSignal;
   counter(name: string): Counter;
   /** A value of this subtask that checkpoints save, such as a source's offset. */
@@ -95,9 +96,19 @@ function emitter(
 ): Push {
   return (value) => {
     if (typeof value === 'object') checkObject(value, 'The argument of ctx.emit');
+    if (burst.beforeEmit !== undefined) burst.beforeEmit();
     push(value);
     if (attention[Attention.Breathe] !== 0) burst.breathe();
   };
+}
+
+function refuseTag(name: string, read: readonly string[]): never {
+  const others = read.length === 0 ? 'none' : read.map(show).join(', ');
+  throw new Error(
+    `A record was sent to the side output ${show(name)}, which nothing reads, so it would be lost. ` +
+      `The tags that are read here: ${others}. Check the name, or call sideOutput(tag) on this ` +
+      'operator and add a sink; to drop the records, sideOutput(tag).addSink(() => {}).',
+  );
 }
 
 function refuseTimer(): never {
@@ -113,7 +124,7 @@ const NO_TIMERS: Timers = { register: refuseTimer, delete: refuseTimer };
 export class OperatorContext implements ProcessContext<unknown> {
   readonly subtaskIndex: number;
   readonly parallelism: number;
-  readonly signal: AbortSignal;
+  signal: AbortSignal;
   readonly counter: (name: string) => Counter;
   readonly emit: Push;
   readonly emitTo: (tag: OutputTag, value: unknown) => void;
@@ -124,6 +135,8 @@ export class OperatorContext implements ProcessContext<unknown> {
   broadcastStates: BroadcastStates | undefined = undefined;
   /** The user's function has asked for subtask state, and so may keep a record that it passes on. */
   keepsRecords = false;
+  /** The step may have had records in a run that this one resumes. */
+  resumed = false;
   /** The user's method. A keyed operator that finds it here provides the timers. */
   onTimer: ((timestamp: number, ctx: OperatorContext) => unknown) | undefined = undefined;
   eventTimers = NO_TIMERS;
@@ -149,7 +162,10 @@ export class OperatorContext implements ProcessContext<unknown> {
     for (const [name, push] of setup.sides) {
       sides.set(name, specialise(emitter)(push, setup.flow, this.burst, refusePromise));
     }
-    this.emitTo = (tag, value) => sides.get(checkTag('ctx.emitTo', tag).tagName)?.(value);
+    this.emitTo = (tag, value) => {
+      const { tagName } = checkTag('ctx.emitTo', tag);
+      (sides.get(tagName) ?? refuseTag(tagName, [...sides.keys()]))(value);
+    };
     this.subtaskStates = new SubtaskStates(setup.subtaskIndex, setup.parallelism);
   }
 

@@ -33,7 +33,10 @@ export interface Step {
   pending?(): boolean;
   /** Passes on buffered output. Called about every millisecond, and before the subtask sleeps. */
   flush?(): void;
-  /** Checkpoint `id` is about to be taken; also after `end`. Emits what it holds and does not save. */
+  /**
+   * Checkpoint `id` is about to be taken; also after `end`. Writes out what it holds and does not
+   * save, but emits to no other step: those have been drained.
+   */
   beforeBarrier?(id: number): unknown;
   /** How many entries it holds that no checkpoint saves, roughly. Must be cheap. */
   unsavedEntries?(): number;
@@ -79,8 +82,13 @@ export interface Source extends Step {
    */
   poll(budget: number): number;
   readonly done: boolean;
-  /** It has begun an `inOrder` chunk. A stop waits for the rest, as later chunks wait for it. */
-  readonly midChunk?: boolean;
+  /**
+   * A barrier or a stop must wait for more of its records: the rest of an `inOrder` chunk, or one
+   * that its position already counts.
+   */
+  readonly owesRecords?: boolean;
+  /** A barrier is due. Resolves once its position is settled. Pushes nothing, but may come to owe a record. */
+  awaitQuiet?(): Promise<void>;
 }
 
 /** The part of a step that runs once per job, on the calling thread. */

@@ -12,6 +12,8 @@ export interface Lifecycle<Out = never, Ctx = Context> {
   onTimer?(timestamp: number, ctx: Ctx & TimerContext<Out>): unknown;
   /** After the last record. May emit. */
   end?(ctx: Ctx & ProcessContext<Out>): unknown;
+  /** Says that `end` needs nothing from earlier records, so that it may emit in a resumed run. */
+  readonly stateless?: boolean;
   /** Last of all, also after a failure. May be async. */
   close?(): unknown;
 }
@@ -21,6 +23,12 @@ export type UserFunction<Name extends string, Fn, Out = never, Ctx = Context> =
   Fn | (Lifecycle<Out, Ctx> & Record<Name, Fn>);
 
 export type Call = (value: unknown, ctx: OperatorContext) => unknown;
+
+const FORGETFUL =
+  'The job was resumed from a checkpoint, and this function emits from end() though it saves no state. ' +
+  'What it kept in variables of its own before the checkpoint is gone. Keep that in ctx.subtaskState, ' +
+  'and delete the checkpoint folder to start again. If end() needs nothing from earlier records, ' +
+  'give the function object the field stateless: true, and run the job again.';
 
 /** A user's function, checked and with both forms made alike. */
 export class CheckedFunction {
@@ -52,15 +60,20 @@ export class CheckedFunction {
     return this.#rich.onTimer ? { time: 'uses', bursts: true } : {};
   }
 
-  lifecycle({ context, out }: Host): Step {
+  lifecycle({ context, out, fail }: Host): Step {
     const rich = this.#rich;
+    const beforeEmit = (): void => {
+      const hasState = context.keepsRecords || Boolean(context.broadcastStates?.size());
+      if (context.resumed && !hasState && !rich.stateless) throw fail(new Error(FORGETFUL));
+      context.subtaskStates.spent = true;
+    };
     context.keepUserState();
     context.onTimer = rich.onTimer?.bind(rich) as OperatorContext['onTimer'];
     return {
       open: () => rich.open?.(context),
       end() {
         context.currentKey = undefined;
-        return rich.end && context.burst.during(out, () => rich.end!(context));
+        return rich.end && context.burst.during(out, () => rich.end!(context), beforeEmit);
       },
       close() {
         context.keyedStates.close();

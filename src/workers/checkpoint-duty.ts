@@ -1,10 +1,16 @@
 import { Signal } from '../core/flow.js';
 import { type Chain, type Plan, subtasksOf } from '../graph/plan.js';
-import type { Board } from './board.js';
+import { type Board, Gauge } from './board.js';
 import type { RunningChain } from './chain.js';
 import type { HostedStep } from './hosted-step.js';
 import type { SubtaskSpec } from './protocol.js';
-import { restoreParts, type Section, type Snapshot, StateSaver } from './snapshot.js';
+import {
+  type RestoredStep,
+  restoreParts,
+  type Snapshot,
+  StateSaver,
+  type StepSnapshot,
+} from './snapshot.js';
 
 /** One subtask's part in checkpoints: when one is due, what it saves, and what it resumes from. */
 export class CheckpointDuty {
@@ -42,7 +48,7 @@ export class CheckpointDuty {
   get barrierIsDue(): boolean {
     const { input, gate } = this.#running;
     if (gate) return gate.isAligned;
-    return this.#board.requestedCheckpoint > this.taken && !input.midChunk;
+    return this.#board.requestedCheckpoint > this.taken && !input.owesRecords;
   }
 
   get hasNews(): boolean {
@@ -56,8 +62,9 @@ export class CheckpointDuty {
 
   restore(): void {
     for (const hosted of this.#running.steps) {
-      const restored = hosted.node && this.#spec.checkpoints?.steps.get(hosted.node.node.id);
+      const restored = this.#restored(hosted);
       if (!restored) continue;
+      hosted.host.context.resumed = !restored.untouched;
       try {
         restoreParts(hosted.host.context.savedParts, restored, this.#plan.graph.classes);
       } catch (error) {
@@ -66,14 +73,15 @@ export class CheckpointDuty {
     }
   }
 
-  /** Whether the step had already ended in the run that this one resumes. */
-  endedBefore({ node }: HostedStep): boolean {
-    return node !== undefined && this.#spec.checkpoints?.steps.get(node.node.id)?.finished === true;
+  /** Whether the step ended in an earlier run, and this one has brought it no records since. */
+  hasEnded(hosted: HostedStep): boolean {
+    return this.#restored(hosted)?.finished === true && !this.#hadRecords;
   }
 
   /** Saves the state, and sends the barrier on. The chain must hold no record. */
   passBarrier(): void {
     const { gate, writers } = this.#running;
+    this.#assertDrained();
     const id = ++this.taken;
     // The barrier goes first, so that the next subtask can save its state while this one does.
     for (const writer of writers) writer.signal(Signal.Barrier, id);
@@ -86,6 +94,7 @@ export class CheckpointDuty {
 
   /** Saves what stands for this subtask in every later checkpoint. */
   finish(): void {
+    this.#assertDrained();
     this.#final = this.#save(true);
     this.#answer();
     this.#board.markTaken(this.#spec.id, 2 ** 31 - 1, this.#peers);
@@ -99,6 +108,27 @@ export class CheckpointDuty {
     });
   }
 
+  #restored({ node }: HostedStep): RestoredStep | undefined {
+    return node && this.#spec.checkpoints?.steps.get(node.node.id);
+  }
+
+  get #hadRecords(): boolean {
+    return this.#board.gauges(this.#spec.id)[Gauge.RecordsIn] > 0;
+  }
+
+  /** A record that a step still holds would be in no state, and yet be counted as read. */
+  #assertDrained(): void {
+    for (const { step, host } of this.#running.steps) {
+      if ((!step.pending?.() && !step.unsavedEntries?.()) || host.out.isClosed()) continue;
+      throw host.fail(
+        new Error(
+          'It was given a record while a checkpoint was being taken, which a resumed job would lose. ' +
+            'Emit only during a call of your function, and use ctx.clockTimers for what must wait.',
+        ),
+      );
+    }
+  }
+
   #answer(): void {
     for (const [id, resolve] of this.#askers) {
       const snapshot = id === this.taken ? this.#latest : this.#final;
@@ -110,15 +140,21 @@ export class CheckpointDuty {
   }
 
   #save(finished: boolean): Snapshot {
-    const steps: Map<number, { sections: Section[]; note: unknown }> = new Map();
-    for (const { step, host, node } of this.#running.steps) {
+    const steps = new Map<number, StepSnapshot>();
+    for (const hosted of this.#running.steps) {
+      const { step, host, node } = hosted;
       if (node === undefined) continue;
       const { savedParts, subtaskIndex } = host.context;
       // All the subtasks of a keyed step finish together, so no record for their keys can follow.
       const parts = [...savedParts].filter(([, { kind }]) => !finished || kind === 'subtask');
       try {
         const sections = this.#saver.save(parts, node, subtaskIndex);
-        steps.set(node.node.id, { sections, note: step.note?.() });
+        steps.set(node.node.id, {
+          sections,
+          note: step.note?.(),
+          ended: finished || this.hasEnded(hosted),
+          untouched: !this.#hadRecords && !host.context.resumed,
+        });
       } catch (error) {
         throw host.fail(error);
       }

@@ -32,6 +32,8 @@ export interface SubtaskSpec {
   readonly checkpoints?: {
     readonly resumedFrom: number;
     readonly steps: ReadonlyMap<number, RestoredStep>;
+    /** The `maxParallelism` of each of `Plan.nodes`, which the checkpoint may have changed. */
+    readonly keyGroups: readonly number[];
   };
 }
 

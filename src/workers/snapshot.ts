@@ -24,7 +24,16 @@ export interface Snapshot {
   readonly finished: boolean;
   readonly counters: readonly [string, number][];
   /** By node id. */
-  readonly steps: ReadonlyMap<number, { readonly sections: Section[]; readonly note: unknown }>;
+  readonly steps: ReadonlyMap<number, StepSnapshot>;
+}
+
+export interface StepSnapshot {
+  readonly sections: Section[];
+  readonly note: unknown;
+  /** Its `end` has run, in this run or an earlier one, and must not run again. */
+  readonly ended: boolean;
+  /** No record has reached it, in this run or an earlier one. */
+  readonly untouched: boolean;
 }
 
 /** What one subtask of a node resumes from. */
@@ -33,6 +42,7 @@ export interface RestoredStep {
   /** When it was saved. */
   readonly parallelism: number;
   readonly finished: boolean;
+  readonly untouched: boolean;
 }
 
 /** Keeps each serialised piece small, however much one key group holds. */

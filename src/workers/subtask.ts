@@ -38,6 +38,7 @@ export class Subtask {
     const board = new Board(spec.board);
     const abort = new AbortController();
     setMaxListeners(0, abort.signal);
+    spec.checkpoints?.keyGroups.forEach((count, at) => (plan.nodes[at].maxParallelism = count));
     this.#id = spec.id;
     this.#report = report;
     this.#chain = plan.chains.findLast((chain) => chain.firstSubtask <= spec.id)!;
@@ -121,7 +122,7 @@ export class Subtask {
       input.done ||
       isClosed() ||
       this.#isSuspended ||
-      (!gate && this.#board.stopping && !input.midChunk)
+      (!gate && this.#board.stopping && !input.owesRecords)
     );
   }
 
@@ -133,6 +134,9 @@ export class Subtask {
   async #checkpoint(): Promise<void> {
     await this.#loop.drain();
     await this.#announceCheckpoint();
+    if (!this.checkpoints.barrierIsDue) return;
+    await this.#running.input.awaitQuiet?.();
+    await this.#loop.drain();
     if (!this.checkpoints.barrierIsDue) return;
     await this.#prepareBarrier();
     this.checkpoints.passBarrier();
@@ -169,7 +173,7 @@ export class Subtask {
     for (const hosted of this.#running.steps) {
       await this.#loop.drain();
       if (hosted.host.out.isClosed()) continue;
-      if (this.checkpoints.endedBefore(hosted) && this.#gauges[Gauge.RecordsIn] === 0) continue;
+      if (this.checkpoints.hasEnded(hosted)) continue;
       advanceTime(hosted, Infinity);
       this.#scheduler.time[Time.Timestamp] = NaN;
       await this.#settle(hosted, 'end');

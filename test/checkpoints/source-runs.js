@@ -28,7 +28,7 @@ export async function runSource(definition, settings) {
       }
       const cuts = [];
       for (const [index, subtask] of subtasks.entries()) {
-        while (subtask.source.midChunk) await poll(subtask);
+        while (subtask.source.owesRecords) await poll(subtask);
         cuts[index] = await cut(subtask);
         // One that is past the barrier goes on while others have yet to reach it.
         for (let left = ordered ? 0 : random.integer(0, 3); left > 0; left--) {
@@ -66,7 +66,8 @@ export async function runToEnd(define, random, vary = () => ({})) {
 }
 
 async function cut({ source, context, entries }) {
-  await source.beforeBarrier?.();
+  await source.awaitQuiet?.();
+  if (source.owesRecords) source.poll(1);
   await setImmediate();
   return structuredClone({
     note: source.note(),
@@ -83,7 +84,9 @@ async function openSubtask(definition, { shared }, subtaskIndex, parallelism, fr
   const flow = { attention: new Int32Array(4), wake() {} };
   const counter = () => ({ add() {} });
   const sides = new Map([['bad', push]]);
-  const context = new OperatorContext({ subtaskIndex, parallelism, flow, push, counter, sides });
+  const { signal } = new AbortController();
+  const setup = { subtaskIndex, parallelism, flow, push, counter, sides, signal };
+  const context = new OperatorContext(setup);
   const out = { push, signal: (_kind, value) => (chunk = value) };
   const source = definition.create({ shared, flow, context, out, copy: structuredClone });
   if (from) context.savedParts.get('subtask state')?.restore(structuredClone(from.states));

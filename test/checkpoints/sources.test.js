@@ -3,7 +3,8 @@ import { test } from 'node:test';
 import { setImmediate } from 'node:timers/promises';
 import { serialize } from 'node:v8';
 import { CallerInput, inputSource } from '#internal/connectors/caller-input.js';
-import { collectionSource, functionSource } from '#internal/connectors/iterables.js';
+import { functionSource } from '#internal/connectors/function-source.js';
+import { collectionSource } from '#internal/connectors/iterables.js';
 import { generatorSource, sequenceSource } from '#internal/connectors/sequences.js';
 import { ascending, deadline, range } from '../support/jobs.js';
 import { seededRandom } from '../support/random.js';
@@ -126,25 +127,54 @@ const IDIOMS = {
       if (i % 3) await setImmediate();
     }
   },
-  async *'sets after each page'(state) {
-    for (let page = state.get() ?? 0; page < LAST / 4; page++) {
-      yield* range(4, page * 4);
-      state.set(page + 1);
+  async *'sets at the start, and after each yield'(state) {
+    state.set(state.get() ?? 0);
+    for (let i = state.get(); i < LAST; i++) {
+      if (i % 2) await setImmediate();
+      yield i;
+      state.set(i + 1);
     }
   },
-  async *'changes its state in place'(state) {
+  *'sets the position of the record itself'(state) {
+    for (let i = state.get() ?? 0; i < LAST; i++) {
+      state.set(i);
+      yield i;
+    }
+  },
+  async *'changes an object, sets it, waits, then yields'(state) {
     const position = state.get() ?? { next: 0 };
-    state.set(position);
     while (position.next < LAST) {
+      position.next++;
+      state.set(position);
       for (let turns = position.next % 4; turns > 0; turns--) await setImmediate();
-      yield position.next++;
+      yield position.next - 1;
+    }
+  },
+  async *'yields, changes an object, sets it, then waits'(state) {
+    const position = state.get() ?? { next: 0 };
+    while (position.next < LAST) {
+      yield position.next;
+      position.next++;
+      state.set(position);
+      for (let turns = position.next % 4; turns > 0; turns--) await setImmediate();
+    }
+  },
+  async *'keeps a set of what it has seen beside its position'(state, ctx) {
+    const seen = ctx.subtaskState('seen');
+    seen.set(seen.get() ?? new Set());
+    for (let i = state.get() ?? 0; i < LAST; i++) {
+      for (let turns = i % 4; turns > 0; turns--) await setImmediate();
+      if (seen.get().has(i)) continue;
+      seen.get().add(i);
+      state.set(i + 1);
+      yield i;
     }
   },
 };
 
 for (const [name, produce] of Object.entries(IDIOMS)) {
   test(`a fromSource that ${name} resumes exactly`, deadline, async () => {
-    const define = () => functionSource((ctx) => produce(ctx.subtaskState('offset')), {});
+    const define = () => functionSource((ctx) => produce(ctx.subtaskState('offset'), ctx), {});
     for (let seed = 0; seed < 5; seed++) {
       const runs = await runToEnd(define, seededRandom(seed), () => ({ parallelism: 2 }));
       for (const index of range(2)) {
@@ -155,11 +185,83 @@ for (const [name, produce] of Object.entries(IDIOMS)) {
   });
 }
 
+const UNFIT = {
+  *'sets before each page'(state) {
+    for (let page = state.get() ?? 0; ; page++) {
+      state.set(page + 1);
+      yield* range(4, page * 4);
+    }
+  },
+  *'sets after each page'(state) {
+    for (let page = state.get() ?? 0; ; page++) {
+      yield* range(4, page * 4);
+      state.set(page + 1);
+    }
+  },
+  *'sets an equal object for each record of a page'(state) {
+    for (let i = 0; ; i++) {
+      state.set({ page: i >> 2 });
+      yield i;
+    }
+  },
+  *'changes its state in place, and never sets it'(state) {
+    state.set(state.get() ?? { next: 0 });
+    for (;;) yield state.get().next++;
+  },
+  *'sets after each yield, and counts its starts'(state, ctx) {
+    ctx.subtaskState('starts').set((ctx.subtaskState('starts').get() ?? 0) + 1);
+    for (let i = state.get() ?? 0; i < LAST; i++) {
+      yield i;
+      state.set(i + 1);
+    }
+  },
+};
+
+for (const [name, produce] of Object.entries(UNFIT)) {
+  test(`a fromSource that ${name} is refused`, deadline, async () => {
+    const define = () => functionSource((ctx) => produce(ctx.subtaskState('offset'), ctx), {});
+    await assert.rejects(
+      runToEnd(define, seededRandom(1), () => ({ pollsApart: 2 })),
+      refusal(/Set the position before every yield/),
+    );
+  });
+}
+
+test('equal records at new positions are not taken for repeats', deadline, async () => {
+  const define = () =>
+    functionSource(function* ({ subtaskState }) {
+      subtaskState('session').set('the same in every run');
+      const [a, b] = [subtaskState('a'), subtaskState('b')];
+      while ((b.get() ?? 0) < LAST) {
+        const behind = (a.get() ?? 0) > (b.get() ?? 0) ? b : a;
+        behind.set((behind.get() ?? 0) + 1);
+        yield 'tick';
+      }
+    }, {});
+  const runs = await runToEnd(define, seededRandom(1), () => ({ pollsApart: 2 }));
+  assert.ok(runs.length > 2);
+  assert.equal(all(runs).length, 2 * LAST);
+});
+
+for (const [offset, uncounted] of [
+  [7, 1],
+  [8, 0],
+]) {
+  test(`a position of format 1 that is ${uncounted} behind its records resumes`, async () => {
+    const produce = IDIOMS['yields, then sets'];
+    const source = functionSource((ctx) => produce(ctx.subtaskState('offset')), {});
+    const saved = [{ finished: false, sets: 'after', uncounted }];
+    const from = { saved, states: [[['offset', offset]]] };
+    const run = await runSource(source, { random: seededRandom(1), from });
+    assert.deepEqual(all([run]), range(LAST - 8, 8));
+  });
+}
+
 test('a fromSource subtask that had finished is not run again', async () => {
   const calls = [];
   const source = functionSource(function* ({ subtaskIndex, subtaskState }) {
     calls.push(subtaskIndex);
-    for (subtaskState('offset').set(0); subtaskIndex === 1;) yield 0;
+    for (let n = 0; subtaskIndex === 1; n++) yield subtaskState('offset').set(n);
   }, {});
   const from = await once(source, { parallelism: 2, checkpoints: 5 });
   assert.deepEqual(calls.splice(0).sort(), [0, 1]);

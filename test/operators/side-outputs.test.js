@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { defineJob } from 'millrace';
+import { defineJob, outputTag } from 'millrace';
 import { mark, nested } from '../fixtures/isolation.js';
 import { badTag, onlySide, sameTagTwice, shared, split } from '../fixtures/side-outputs.js';
 import { assertSameRecords, byLabel, deadline, range, tinyRings } from '../support/jobs.js';
@@ -50,6 +50,24 @@ test('changing a record in one output never shows in another', deadline, async (
 test('emitTo fails the job when it is not given a tag', deadline, async () => {
   await assert.rejects(badTag.collect(), { name: 'JobError', message: /tag/i });
 });
+
+for (const [read, listed] of [
+  [[], 'none'],
+  [['rejects', 'late'], "'rejects', 'late'"],
+]) {
+  test(`a record for a tag that nothing reads fails the job, with ${listed} read`, async () => {
+    const job = defineJob(import.meta.url, (env) => {
+      const step = env.fromElements(1).process((n, ctx) => ctx.emitTo(outputTag('regects'), n));
+      for (const name of read) step.sideOutput(outputTag(name)).addSink(() => {});
+      // A stream that leads nowhere reads nothing.
+      step.sideOutput(outputTag('regects'));
+    });
+    await assert.rejects(job.execute({}, { singleThread: true }), {
+      name: 'JobError',
+      message: new RegExp(`'regects', which nothing reads.*read here: ${listed}\\.`),
+    });
+  });
+}
 
 test('sideOutput refuses what is not a tag', () => {
   const job = defineJob(import.meta.url, (env) =>

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { taken, tidy, toFile, twoBranches } from '../fixtures/take.js';
+import { besideItsBranch, taken, tidy, toFile, twoBranches } from '../fixtures/take.js';
 import { deadline, range, tinyRings } from '../support/jobs.js';
 import { SharedCount } from '../support/latch.js';
 import { scratchFolder } from '../support/paths.js';
@@ -49,6 +49,10 @@ for (const parallelism of [1, 2]) {
     assert.deepEqual({ ...counters }, { few: 3, more: 500, chained: count, remote: count });
   });
 }
+
+test('take ends its output while another branch runs on', deadline, async (t) => {
+  assert.deepEqual(await besideItsBranch.collect({}, optionsFor(t)), [[0, 3]]);
+});
 
 test('take closes what is before it and ends what is after it', deadline, async (t) => {
   const [returned, closed] = [new SharedCount(), new SharedCount()];

@@ -88,7 +88,7 @@ export class FileSource implements Source {
     this.#blocks = new BlockReader(this.#plan, context.subtaskIndex, { flow, format, newParser });
   }
 
-  get midChunk(): boolean {
+  get owesRecords(): boolean {
     return this.#plan.ordered && this.#open !== undefined;
   }
 

@@ -42,7 +42,8 @@ export class Checkpointer {
     this.#board = board;
     this.#options = options;
     const classes = plan.graph.classes.names.slice(2);
-    this.#job = { steps: identify(plan), params: digestParams(params), classes };
+    const { maxParallelism } = plan.graph;
+    this.#job = { steps: identify(plan), params: digestParams(params), classes, maxParallelism };
   }
 
   /** Takes the folder. Returns what each step's coordinator saved there. */
@@ -61,7 +62,8 @@ export class Checkpointer {
   specFor(chain: Chain, index: number): SubtaskSpec['checkpoints'] {
     const saved = [...this.#restored].filter(([node]) => chain.nodes.includes(node));
     const steps = saved.map(([node, step]) => [node.node.id, shareOf(step, node, index)] as const);
-    return { resumedFrom: this.metrics.lastId, steps: new Map(steps) };
+    const keyGroups = this.#plan.nodes.map(({ maxParallelism }) => maxParallelism);
+    return { resumedFrom: this.metrics.lastId, steps: new Map(steps), keyGroups };
   }
 
   /** Takes checkpoints until the job has finished, been stopped, or been halted. */
@@ -159,15 +161,15 @@ export class Checkpointer {
     const steps: SavedStep[] = [];
     for (const [planned, identity] of this.#job.steps) {
       const { node, name, maxParallelism } = planned;
-      const own = subtasksOf(this.#plan, planned).map((subtask) => snapshots[subtask]);
-      const parts = own.map((snapshot) => snapshot.steps.get(node.id)!);
+      const parts = subtasksOf(this.#plan, planned).map((at) => snapshots[at].steps.get(node.id)!);
       steps.push({
         identity,
         name,
         type: node.definition.name,
         stateLayout: node.role === 'source' ? undefined : node.definition.stateLayout,
         maxParallelism,
-        finished: own.map(({ finished }) => finished),
+        finished: parts.map(({ ended }) => ended),
+        untouched: parts.every(({ untouched }) => untouched),
         coordinator: await coordinators.save(
           planned,
           parts.map(({ note }) => note),

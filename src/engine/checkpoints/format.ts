@@ -27,6 +27,8 @@ export interface SavedStep<S = Section> {
   readonly maxParallelism: number;
   /** By subtask. */
   readonly finished: readonly boolean[];
+  /** No record had reached it. */
+  readonly untouched?: boolean;
   readonly coordinator: unknown;
   readonly sections: readonly S[];
 }

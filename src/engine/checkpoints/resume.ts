@@ -8,9 +8,14 @@ import type { Checkpoint, SavedStep } from './format.js';
 /** The job that is about to run, in the terms in which a checkpoint describes one. */
 export interface JobIdentity extends Pick<Checkpoint, 'params' | 'classes'> {
   readonly steps: ReadonlyMap<PlanNode, string>;
+  /** If the job sets one. */
+  readonly maxParallelism: number | undefined;
 }
 
-/** Finds the owner of each saved step, or refuses a checkpoint that does not fit the job. */
+/**
+ * Finds the owner of each saved step and gives it that step's number of key groups, or refuses a
+ * checkpoint that does not fit the job.
+ */
 export function matchCheckpoint(
   checkpoint: Checkpoint,
   job: JobIdentity,
@@ -37,13 +42,21 @@ export function matchCheckpoint(
   for (const step of checkpoint.steps) {
     const owner = owners.get(step.identity);
     if (owner?.node.definition.name === step.type) {
-      if (
-        owner.maxParallelism !== step.maxParallelism &&
-        step.sections.some(({ kind }) => kind === 'keyed')
-      ) {
+      const groups = step.maxParallelism;
+      const isKeyed = step.sections.some(({ kind }) => kind === 'keyed');
+      const saved = `${owner.name} was saved with a maxParallelism of ${groups}`;
+      if (owner.parallelism > groups) {
+        if (isKeyed)
+          refuse(
+            `${saved}, and now has parallelism ${owner.parallelism}`,
+            `Give it a parallelism of at most ${groups}`,
+          );
+      } else if (job.maxParallelism === undefined) {
+        owner.maxParallelism = groups;
+      } else if (isKeyed && job.maxParallelism !== groups) {
         refuse(
-          `${owner.name} was saved with a maxParallelism of ${step.maxParallelism}, and now has ${owner.maxParallelism}`,
-          `Call env.setMaxParallelism(${step.maxParallelism})`,
+          `${saved}, and now has ${job.maxParallelism}`,
+          `Call env.setMaxParallelism(${groups})`,
         );
       }
       const layout = owner.node.role === 'source' ? undefined : owner.node.definition.stateLayout;
@@ -74,7 +87,7 @@ function holdsState({ coordinator, sections }: SavedStep): boolean {
 
 /** What falls to one subtask of a step's owner. */
 export function shareOf(
-  { sections, finished }: SavedStep,
+  { sections, finished, untouched = false }: SavedStep,
   owner: PlanNode,
   index: number,
 ): RestoredStep {
@@ -86,6 +99,7 @@ export function shareOf(
         subtaskOfGroup(section.owner, parallelism, maxParallelism) === index,
     ),
     parallelism: finished.length,
+    untouched,
     finished: finished.length === parallelism ? finished[index] : finished.every(Boolean),
   };
 }

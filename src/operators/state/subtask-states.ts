@@ -3,15 +3,12 @@ import type { SubtaskPart } from '../saved-state.js';
 import type { ValueState } from './types.js';
 import { checkStateName, stored } from './values.js';
 
-type Saved = [name: string, value: unknown][];
+export type SavedValues = [name: string, value: unknown][];
 
 class SubtaskValue implements ValueState<unknown> {
+  /** How often it has been set. */
+  writes = 0;
   #value: unknown = undefined;
-  readonly #owner: { writes: number };
-
-  constructor(owner: { writes: number }) {
-    this.#owner = owner;
-  }
 
   get(): unknown {
     return this.#value;
@@ -19,7 +16,7 @@ class SubtaskValue implements ValueState<unknown> {
 
   set(value: unknown): void {
     this.#value = stored(value);
-    this.#owner.writes++;
+    this.writes++;
   }
 
   clear(): void {
@@ -30,11 +27,11 @@ class SubtaskValue implements ValueState<unknown> {
 /** The values that belong to one subtask of a step, by name. */
 export class SubtaskStates implements SubtaskPart {
   readonly kind = 'subtask';
-  /** How often any of the values has been set. */
-  writes = 0;
+  readonly values = new Map<string, SubtaskValue>();
+  /** `end` has emitted what they held. Should a resumed run bring more records, it must not do so again. */
+  spent = false;
   readonly #subtaskIndex: number;
   readonly #parallelism: number;
-  readonly #values = new Map<string, SubtaskValue>();
 
   constructor(subtaskIndex: number, parallelism: number) {
     this.#subtaskIndex = subtaskIndex;
@@ -42,22 +39,22 @@ export class SubtaskStates implements SubtaskPart {
   }
 
   value(name: string): ValueState<unknown> {
-    let value = this.#values.get(name);
+    let value = this.values.get(name);
     if (value === undefined) {
       checkStateName('subtaskState', name);
-      this.#values.set(name, (value = new SubtaskValue(this)));
+      this.values.set(name, (value = new SubtaskValue()));
     }
     return value;
   }
 
-  save(): Saved | undefined {
-    const saved: Saved = [...this.#values].map(([name, value]) => [name, value.get()]);
+  save(): SavedValues | undefined {
+    const saved: SavedValues = [...this.values].map(([name, value]) => [name, value.get()]);
     const filled = saved.filter(([, value]) => value !== undefined);
-    return filled.length === 0 ? undefined : filled;
+    return filled.length === 0 || this.spent ? undefined : filled;
   }
 
   restore(all: readonly unknown[]): void {
-    const saved = all as readonly (Saved | undefined)[];
+    const saved = all as readonly (SavedValues | undefined)[];
     const some = saved.find((values) => values !== undefined);
     if (some !== undefined && saved.length !== this.#parallelism) {
       throw new Error(
