@@ -1,3 +1,4 @@
+import type { Key } from '../../core/key.js';
 import type { KeySlots } from './key-slots.js';
 import { reach } from './values.js';
 
@@ -12,13 +13,13 @@ const SLOTS_PER_GAP_MS = 50_000;
 /** One named state of all of a subtask's keys. `Cell` is what one key has in it. */
 export abstract class Column<Cell> {
   abstract readonly kind: StateKind;
+  /** 0 for none. */
+  ttlMs: number;
   /** By slot; `undefined` for a key that has nothing here. */
   protected readonly cells: (Cell | undefined)[] = [];
   /** By slot, with a time to live: nothing in the cell expires before this. */
   protected readonly due: number[] = [];
   protected readonly slots: KeySlots;
-  /** 0 for none. */
-  protected readonly ttlMs: number;
   #filled = 0;
   #sweeper: NodeJS.Timeout | undefined = undefined;
 
@@ -39,13 +40,35 @@ export abstract class Column<Cell> {
     });
   }
 
-  /** Adds to the current key one of the items that `saveAll` gave. */
-  abstract restoreItem(item: unknown, deadline: number): void;
+  /** Takes back what `saveAll` gave under `oldTtlMs`. What had no deadline counts as written now. */
+  restore(key: Key, items: unknown[], oldTtlMs: number, deadlines: number[] | undefined): void {
+    const current = this.slots.key;
+    this.slots.select(key);
+    for (const [at, item] of items.entries()) {
+      this.restoreItem(item, deadlines ? deadlines[at] - oldTtlMs + this.ttlMs : this.deadline());
+    }
+    this.slots.select(current);
+  }
+
+  /** In place, as the user's function may hold this object. */
+  changeTtl(ttlMs: number): void {
+    const all: Parameters<Column<Cell>['restore']>[] = [];
+    this.saveAll((slot, items, deadlines) => {
+      all.push([this.slots.keyAt(slot), items, this.ttlMs, deadlines]);
+      this.empty(slot);
+    });
+    this.stopSweeping();
+    this.ttlMs = ttlMs;
+    for (const saved of all) this.restore(...saved);
+  }
 
   stopSweeping(): void {
     clearTimeout(this.#sweeper);
+    this.#sweeper = undefined;
   }
 
+  /** Adds to the current key one of the items that `saveAll` gave. */
+  protected abstract restoreItem(item: unknown, deadline: number): void;
   protected abstract itemsOf(cell: Cell): unknown[];
   protected abstract deadlinesOf(cell: Cell, slot: number): number[];
   /** Drops what has expired. Returns the earliest deadline left, or `undefined` if nothing is. */

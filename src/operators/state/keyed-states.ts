@@ -23,11 +23,10 @@ type Entry =
     };
 
 interface Named {
-  readonly kind: StateKind;
-  readonly ttlMs: number;
   readonly column: Column<unknown>;
-  /** It came from a checkpoint, and the function has not asked for it yet. */
-  restored: boolean;
+  /** Its time to live is settled for this run. Until then it has the checkpoint's, or none. */
+  declared: boolean;
+  readonly restored: boolean;
 }
 
 /** An operator's keyed states, by name. */
@@ -40,17 +39,27 @@ export class KeyedStates implements KeyedPart {
     this.#slots = slots;
   }
 
-  /** Functions call this for every record. Once a state exists, its options may be left out. */
+  /**
+   * Functions call this for every record. A call for a key that leaves the options out takes the state
+   * as it is: which call comes first, above all after a resume, depends on the records and timers.
+   */
   column(kind: StateKind, name: string, options: StateOptions | undefined): Column<unknown> {
     const named = this.#named.get(name);
-    if (named !== undefined && named.kind === kind && !named.restored) {
-      if (options === undefined || options?.ttlMs === named.ttlMs) return named.column;
+    if (named !== undefined && named.column.kind === kind) {
+      const { column, declared } = named;
+      if (
+        options === undefined
+          ? declared || this.#hasKey
+          : declared && options?.ttlMs === column.ttlMs
+      )
+        return column;
     }
     return this.#declare(kind, name, options);
   }
 
   save(add: (key: Key, entry: Entry) => void): void {
-    for (const [name, { kind, ttlMs, column }] of this.#named) {
+    for (const [name, { column }] of this.#named) {
+      const { kind, ttlMs } = column;
       const isPlain = kind === 'valueState' && ttlMs === 0;
       column.saveAll((slot, items, deadlines) =>
         add(
@@ -74,7 +83,7 @@ export class KeyedStates implements KeyedPart {
           }
         : saved;
     const { column } = this.#named.get(name) ?? this.#create(kind, name, ttlMs, true);
-    this.#refill(column, key, items, (at) => deadlines?.[at] ?? Date.now() + ttlMs);
+    column.restore(key, items, ttlMs, deadlines);
   }
 
   size(): number {
@@ -85,60 +94,37 @@ export class KeyedStates implements KeyedPart {
     for (const { column } of this.#named.values()) column.stopSweeping();
   }
 
+  get #hasKey(): boolean {
+    return this.#slots.key !== undefined;
+  }
+
   #declare(kind: StateKind, name: string, options: StateOptions | undefined): Column<unknown> {
     checkStateName(kind, name);
     const ttlMs = ttlOf(kind, options);
     const named = this.#named.get(name) ?? this.#create(kind, name, ttlMs, false);
-    if (named.kind !== kind) {
+    const { column, declared, restored } = named;
+    if (column.kind !== kind) {
       throw new Error(
-        `The state ${show(name)} is a ${named.kind}${named.restored ? ' in the checkpoint' : ''}, ` +
+        `The state ${show(name)} is a ${column.kind}${restored ? ' in the checkpoint' : ''}, ` +
           `so it cannot also be a ${kind}. Give each state a name of its own.`,
       );
     }
-    if (ttlMs === named.ttlMs) {
-      named.restored = false;
-      return named.column;
+    if (declared && ttlMs !== column.ttlMs) {
+      throw new Error(
+        `The state ${show(name)} was first asked for with ${ttlText(column.ttlMs)}, and now with ` +
+          `${ttlText(ttlMs)}. Give the same options each time.`,
+      );
     }
-    if (named.restored) return this.#changeTtl(name, named, ttlMs);
-    throw new Error(
-      `The state ${show(name)} was first asked for with ${ttlText(named.ttlMs)}, and now with ` +
-        `${ttlText(ttlMs)}. Give the same options each time.`,
-    );
+    if (ttlMs !== column.ttlMs) column.changeTtl(ttlMs);
+    named.declared = options !== undefined || !this.#hasKey;
+    return column;
   }
 
   #create(kind: StateKind, name: string, ttlMs: number, restored: boolean): Named {
     const column = new COLUMNS[kind](this.#slots, ttlMs) as Column<unknown>;
-    const named = { kind, ttlMs, column, restored };
+    const named = { column, declared: false, restored };
     this.#named.set(name, named);
     return named;
-  }
-
-  /** The job was edited since its checkpoint. What had no deadline counts as written now. */
-  #changeTtl(name: string, old: Named, ttlMs: number): Column<unknown> {
-    const slots = this.#slots;
-    const current = slots.key;
-    const { column } = this.#create(old.kind, name, ttlMs, false);
-    old.column.stopSweeping();
-    old.column.saveAll((slot, items, deadlines) => {
-      const key = slots.keyAt(slot);
-      const writtenAt = (at: number): number =>
-        deadlines ? deadlines[at] - old.ttlMs : Date.now();
-      this.#refill(column, key, items, (at) => writtenAt(at) + ttlMs);
-      slots.release(slot);
-    });
-    slots.select(current);
-    return column;
-  }
-
-  #refill(
-    column: Column<unknown>,
-    key: Key,
-    items: unknown[],
-    deadlineOf: (at: number) => number,
-  ): void {
-    this.#slots.select(key);
-    items.forEach((item, at) => column.restoreItem(item, deadlineOf(at)));
-    this.#slots.select(undefined);
   }
 }
 

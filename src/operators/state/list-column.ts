@@ -3,12 +3,17 @@ import { Column } from './column.js';
 import type { ListState } from './types.js';
 import { stored } from './values.js';
 
-/** With a time to live, each item in a cell is followed by its deadline. */
+/**
+ * With a time to live, a cell starts with the index of its first live item, and each item is followed
+ * by its deadline. Expired items are cut off only once they are half of it, as that moves the rest.
+ */
 export class ListColumn<T> extends Column<unknown[]> implements ListState<T> {
   readonly kind = 'listState';
 
   get length(): number {
-    return (this.read()?.length ?? 0) / (this.ttlMs === 0 ? 1 : 2);
+    const cell = this.read();
+    if (cell === undefined) return 0;
+    return this.ttlMs === 0 ? cell.length : (cell.length - (cell[0] as number)) / 2;
   }
 
   get(): T[] {
@@ -35,27 +40,33 @@ export class ListColumn<T> extends Column<unknown[]> implements ListState<T> {
     for (const item of list) this.add(item);
   }
 
-  restoreItem(item: unknown, deadline: number): void {
+  protected restoreItem(item: unknown, deadline: number): void {
     const cell = this.read();
-    if (cell === undefined) this.fill(this.ttlMs === 0 ? [item] : [item, deadline], deadline);
+    if (cell === undefined) this.fill(this.ttlMs === 0 ? [item] : [1, item, deadline], deadline);
     else if (this.ttlMs === 0) cell.push(item);
     else cell.push(item, deadline);
   }
 
   protected itemsOf(cell: unknown[]): T[] {
-    return (this.ttlMs === 0 ? cell.slice() : cell.filter((_, at) => at % 2 === 0)) as T[];
+    return (this.ttlMs === 0 ? cell.slice() : everyOther(cell, 0)) as T[];
   }
 
   protected deadlinesOf(cell: unknown[]): number[] {
-    return cell.filter((_, at) => at % 2 === 1) as number[];
+    return everyOther(cell, 1) as number[];
   }
 
   protected trim(cell: unknown[], now: number): number | undefined {
-    let expired = 0;
-    while (expired < cell.length && (cell[expired + 1] as number) <= now) expired += 2;
-    cell.splice(0, expired);
-    return cell[1] as number | undefined;
+    let first = cell[0] as number;
+    for (; first < cell.length && (cell[first + 1] as number) <= now; first += 2)
+      cell[first] = undefined;
+    if (first * 2 > cell.length) first -= cell.splice(1, first - 1).length;
+    cell[0] = first;
+    return cell[first + 1] as number | undefined;
   }
+}
+
+function everyOther(cell: unknown[], offset: number): unknown[] {
+  return cell.slice(cell[0] as number).filter((_, at) => at % 2 === offset);
 }
 
 function listed<T>(method: string, items: Iterable<T>): T[] {

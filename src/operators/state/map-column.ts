@@ -1,12 +1,13 @@
 import type { Key } from '../../core/key.js';
 import { Column } from './column.js';
+import { Deadlines } from './deadlines.js';
 import type { MapState } from './types.js';
 import { ValueMap } from './value-map.js';
 import { stored } from './values.js';
 
 class MapCell<V> extends ValueMap<V> {
-  /** With a time to live. In the order of the last writes, and so earliest first. */
-  deadlines: ValueMap<number> | undefined = undefined;
+  /** With a time to live. */
+  deadlines: Deadlines | undefined = undefined;
 }
 
 /** Read for a key that has no cell, so that a bad map key is refused all the same. */
@@ -55,25 +56,25 @@ export class MapColumn<V> extends Column<MapCell<V>> implements MapState<Key, V>
     return this.entries();
   }
 
-  restoreItem(entry: unknown, deadline: number): void {
+  protected restoreItem(entry: unknown, deadline: number): void {
     this.#write(...(entry as [Key, V]), deadline);
   }
 
   protected itemsOf(map: MapCell<V>): unknown[] {
-    return Array.from((map.deadlines ?? map).keys(), (key) => [key, map.get(key)]);
+    return map.deadlines?.list().map(({ key }) => [key, map.get(key)]) ?? [...map.entries()];
   }
 
   protected deadlinesOf(map: MapCell<V>): number[] {
-    return [...map.deadlines!.values()];
+    return map.deadlines!.list().map(({ deadline }) => deadline);
   }
 
   protected trim(map: MapCell<V>, now: number): number | undefined {
-    for (const [key, deadline] of map.deadlines!.entries()) {
-      if (deadline > now) return deadline;
-      map.deadlines!.delete(key);
-      map.delete(key);
+    const deadlines = map.deadlines!;
+    for (let { first } = deadlines; first && first.deadline <= now; { first } = deadlines) {
+      deadlines.delete(first.key);
+      map.delete(first.key);
     }
-    return undefined;
+    return deadlines.first?.deadline;
   }
 
   #map(): MapCell<V> {
@@ -85,9 +86,6 @@ export class MapColumn<V> extends Column<MapCell<V>> implements MapState<Key, V>
     const map = known ?? new MapCell<V>();
     map.set(key, value);
     if (known === undefined) this.fill(map, deadline);
-    if (this.ttlMs === 0) return;
-    map.deadlines ??= new ValueMap();
-    map.deadlines.delete(key);
-    map.deadlines.set(key, deadline);
+    if (this.ttlMs !== 0) (map.deadlines ??= new Deadlines()).set(key, deadline);
   }
 }

@@ -21,7 +21,7 @@ export class ValueColumn<T> extends Column<T> implements ValueState<T> {
     if (this.ttlMs !== 0) this.due[slot] = this.deadline();
   }
 
-  restoreItem(value: unknown, deadline: number): void {
+  protected restoreItem(value: unknown, deadline: number): void {
     this.fill(value as T, deadline);
   }
 

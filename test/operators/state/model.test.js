@@ -4,7 +4,7 @@ import { connectedOperator } from '#internal/operators/connected.js';
 import { mapOperator } from '#internal/operators/per-record.js';
 import { fieldReducer } from '#internal/operators/reducers.js';
 import { rollingOperator } from '#internal/operators/rolling.js';
-import { ascending, assertSameRecords, range } from '../../support/jobs.js';
+import { ascending, assertSameRecords, deadline, range } from '../../support/jobs.js';
 import { seededRandom } from '../../support/random.js';
 import { hosted, keyedSubtask, restored } from './harness.js';
 
@@ -158,6 +158,46 @@ test('a time to live may change between a checkpoint and its restore', (t) => {
   }
 });
 
+for (const kind of ['valueState', 'listState', 'mapState']) {
+  const write = (state) => (kind === 'listState' ? state.add(1) : state.set(1, 1));
+  const holds = (state) => (kind === 'valueState' ? state.get() === 1 : [...state].length > 0);
+
+  test(`a ${kind} keeps its time to live if a resumed run first asks without options`, (t) => {
+    fakeClock(t);
+    const old = keyedSubtask();
+    old.withKey('a', (ctx) => write(ctx[kind]('s', { ttlMs: 100 })));
+    const subtask = restored(keyedSubtask(), old);
+    const heldAfter = (ms, options) =>
+      [t.mock.timers.tick(ms), subtask.withKey('a', (ctx) => holds(ctx[kind]('s', options)))][1];
+    assert.deepEqual(
+      [heldAfter(99), heldAfter(1), heldAfter(0, { ttlMs: 100 })],
+      [true, false, false],
+    );
+  });
+
+  test(`a ${kind} that was first asked for without options can still get a time to live`, (t) => {
+    fakeClock(t);
+    const subtask = keyedSubtask();
+    const handle = subtask.withKey('a', (ctx) => ctx[kind]('s'));
+    subtask.withKey('a', () => write(handle));
+    subtask.withKey('b', (ctx) => write(ctx[kind]('s', { ttlMs: 100 })));
+    const held = () => ['a', 'b'].map((key) => subtask.withKey(key, () => holds(handle)));
+    assert.deepEqual(held(), [true, true]);
+    t.mock.timers.tick(100);
+    assert.deepEqual([held(), subtask.context.slots.size], [[false, false], 0]);
+  });
+}
+
+test('a much-used entry of a large map with a time to live is cheap to set', deadline, () => {
+  const size = keyedSubtask().withKey('a', (ctx) => {
+    const map = ctx.mapState('map', { ttlMs: 3_600_000 });
+    for (let key = 0; key < 300_000; key++) map.set(key, 0);
+    for (let count = 0; count < 2_000_000; count++) map.set(7, count);
+    return [map.size, map.get(7)];
+  });
+  assert.deepEqual(size, [300_000, 1_999_999]);
+});
+
 test('rolling totals are restored', () => {
   const sums = () => hosted(rollingOperator('Sum', ([key]) => key, fieldReducer('sum', 1)));
   const [first, second] = [sums(), sums()];
@@ -204,7 +244,7 @@ test('misused state gets a clear error', () => {
     [(ctx) => ctx.valueState('a', { ttl: 1 }), /takes \{ ttlMs \}/],
     [(ctx) => ctx.valueState('a', { ttlMs: 0 }), /above 0, but is 0/],
     [(ctx) => [ctx.valueState('a'), ctx.listState('a')], /cannot also be a listState/],
-    [(ctx) => [ctx.mapState('a'), ctx.mapState('a', { ttlMs: 1 })], /same options each time/],
+    [(ctx) => [ctx.mapState('a', {}), ctx.mapState('a', { ttlMs: 1 })], /same options each time/],
     [(ctx) => ctx.mapState('a').get({}), /A key in a map state must be/],
     [(ctx) => ctx.listState('a').addAll('text'), /Use add for one item/],
     [(ctx) => ctx.valueState('a').set(Promise.resolve()), /cannot hold a promise/],
