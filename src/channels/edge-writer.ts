@@ -136,9 +136,10 @@ export class EdgeWriter implements Output {
     this.flush();
   }
 
+  /** Publishes all that there is room for. If more is left, a reader rings when it has made room. */
   flush(): void {
-    // Behind a full ring, watermarks would only pile up.
-    if (this.#timeMarker && !this.isBackedUp) this.#timeMarker.tellAll();
+    this.drainQueues();
+    this.#timeMarker?.tellThoseWithRoom();
     for (let i = 0; i < this.#rings.length; i++) {
       this.#rings[i].publish();
       if (this.#ended) this.#rings[i].limit = 0;
@@ -147,10 +148,6 @@ export class EdgeWriter implements Output {
 
   seal(): void {
     for (const ring of this.#rings) ring.seal();
-  }
-
-  get isBackedUp(): boolean {
-    return this.#rings.some((ring) => ring.hasQueue);
   }
 
   /** Moves queued frames on. Returns whether all are through. */

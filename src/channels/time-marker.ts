@@ -47,10 +47,19 @@ export class TimeMarker implements Partitioner {
   }
 
   tellAll(): void {
+    for (let index = 0; index < this.#rings.length; index++) this.#tellIfNews(index);
+  }
+
+  /** Behind a full ring, watermarks would only pile up. */
+  tellThoseWithRoom(): void {
     for (let index = 0; index < this.#rings.length; index++) {
-      if (this.#told[index * Told.Slots + Told.Watermark] !== this.watermark)
-        this.#tellWatermark(index);
+      if (!this.#rings[index].hasQueue) this.#tellIfNews(index);
     }
+  }
+
+  #tellIfNews(index: number): void {
+    if (this.#told[index * Told.Slots + Told.Watermark] !== this.watermark)
+      this.#tellWatermark(index);
   }
 
   /** A reader takes a watermark for the next stamp too, which it is on the edge after the stamper. */

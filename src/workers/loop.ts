@@ -32,6 +32,8 @@ export class Loop {
   #keptWaiting = false;
   /** How many resumable steps had lost their readers as the turn began. A loss during it rings no bell. */
   #unwantedBefore = 0;
+  /** The turn began with frames queued behind a full ring. */
+  #lacksRoom = false;
   #budget = 1;
   #now = 0;
 
@@ -50,8 +52,7 @@ export class Loop {
     const gate = this.#gate;
     const { isOver, hasDuty, doDuty } = this.#owner;
     const hasInput = (): boolean => (gate?.hasInput() ?? this.#keptWaiting) && this.#mayRead();
-    const hasWork = (): boolean =>
-      isOver() || hasDuty() || (scheduler.held ? this.#gotRoom() : hasInput());
+    const hasWork = (): boolean => isOver() || hasDuty() || hasInput();
     while (!isOver()) {
       if (hasDuty()) {
         await doDuty();
@@ -84,8 +85,7 @@ export class Loop {
   async idleUntil(isOver: () => boolean): Promise<void> {
     while (!isOver()) {
       this.#scheduler.beginTurn();
-      this.#drainWriters();
-      await this.#scheduler.sleep(Activity.Idle, () => isOver() || this.#gotRoom());
+      await this.#scheduler.sleep(Activity.Idle, isOver);
     }
   }
 
@@ -119,7 +119,8 @@ export class Loop {
     const scheduler = this.#scheduler;
     scheduler.beginTurn();
     this.#unwantedBefore = this.#countUnwanted();
-    if (!this.#drainWriters()) scheduler.hold();
+    this.#lacksRoom = !this.#drainWriters();
+    if (this.#lacksRoom) scheduler.hold();
     for (let i = 0; i < this.#resumable.length && !scheduler.held; i++) {
       if (!this.#resumable[i].host.out.isClosed()) callStep(this.#resumable[i], 'resume');
     }
@@ -128,13 +129,13 @@ export class Loop {
 
   async #waitWhileHeld(): Promise<void> {
     const start = performance.now();
-    const blocked = this.#running.writers.some((writer) => writer.isBackedUp);
+    const blocked = this.#lacksRoom;
     signpost(
       this.#scheduler,
       this.#resumable.find(({ step }) => step.pending?.()),
     );
     const isReady = (): boolean =>
-      this.#gotRoom() || this.#countUnwanted() !== this.#unwantedBefore;
+      (blocked && this.#drainWriters()) || this.#countUnwanted() !== this.#unwantedBefore;
     await this.#scheduler.sleep(blocked ? Activity.Blocked : Activity.Busy, isReady);
     this.#gate?.spent(performance.now() - start);
   }
@@ -143,10 +144,6 @@ export class Loop {
     let count = 0;
     for (const { host } of this.#resumable) if (host.out.isClosed()) count++;
     return count;
-  }
-
-  #gotRoom(): boolean {
-    return this.#running.writers.some((writer) => writer.isBackedUp) && this.#drainWriters();
   }
 
   #drainWriters(): boolean {

@@ -98,10 +98,8 @@ export class Scheduler implements Flow {
     }
     const start = performance.now();
     const before = this.enter(Activity.Blocked);
-    const readyOrHalted = (): boolean => isReady() || this.#board.halt !== Halt.None;
+    const readyOrHalted = (): boolean => this.#flushAndCheck(isReady);
     do {
-      // Whoever could free this ring may be waiting for a record that sits in another.
-      this.flush();
       this.#bell.sleep(Wants.Room, readyOrHalted, Infinity);
       this.throwIfHalted();
     } while (!isReady());
@@ -125,10 +123,9 @@ export class Scheduler implements Flow {
     // Much async work completes at once, and should not cost a flush and a system call per record.
     if (!this.#woken) await this.#untilNextImmediate();
     if (this.#woken) return;
-    this.flush();
     // Whatever a user's own timer emits while we sleep is published at once.
     this.attention[Attention.Breathe] = 1;
-    const readyOrHalted = (): boolean => this.#woken || isReady() || this.#board.halt !== Halt.None;
+    const readyOrHalted = (): boolean => this.#flushAndCheck(isReady) || this.#woken;
     if (this.#bell.listen(readyOrHalted, this.wake)) {
       this.enter(activity);
       await new Promise<void>((resolve) => (this.#resume = resolve));
@@ -171,6 +168,15 @@ export class Scheduler implements Flow {
   dispose(): void {
     this.enter(Activity.Done);
     this.#bell.dispose();
+  }
+
+  /**
+   * The last look before a sleep. Whoever could wake us may be waiting for what we have buffered. The
+   * bell is set by now, so if a full ring keeps some of that back, its reader's ring cannot be missed.
+   */
+  #flushAndCheck(isReady: () => boolean): boolean {
+    this.flush();
+    return isReady() || this.#board.halt !== Halt.None;
   }
 
   #untilNextImmediate(): Promise<void> {
