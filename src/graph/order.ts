@@ -46,7 +46,7 @@ export function arrangeOrder(graph: Graph, parallelism: Map<GraphNode, number>):
         { from, tag: input.tag, strategy: inOrder },
       ]);
       parallelism.set(merge, 1);
-      node.inputs[index] = { strategy: input.strategy, side: input.side, from: merge };
+      node.inputs[index] = { ...input, from: merge, tag: undefined };
     }
     const sender = node.inputs[index].from;
     keepOrder(sender);
@@ -56,8 +56,7 @@ export function arrangeOrder(graph: Graph, parallelism: Map<GraphNode, number>):
 
   /** A source that only feeds the edge is cheaper on one thread than on many and a merge. */
   function narrow(node: GraphNode): boolean {
-    const readers = graph.nodes.flatMap(({ inputs }) => inputs.filter(({ from }) => from === node));
-    if (node.role !== 'source' || node.parallelism !== undefined || readers.length > 1)
+    if (node.role !== 'source' || node.parallelism !== undefined || graph.readersOf(node) > 1)
       return false;
     parallelism.set(node, 1);
     return true;

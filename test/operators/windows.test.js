@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { PlanError, session, sliding, tumbling } from 'millrace';
+import { defineJob, PlanError, session, sliding, tumbling } from 'millrace';
 import * as jobs from '../fixtures/windows.js';
 import { ascending, assertSameRecords, byLabel, deadline } from '../support/jobs.js';
 import { failureOf, range, tinyRings } from '../support/jobs.js';
@@ -188,4 +188,20 @@ test('mistakes are named', deadline, async () => {
   for (const [mistake, message] of Object.entries(messages)) {
     await assert.rejects(async () => jobs.misused.collect({ mistake }, runOptions(0)), message);
   }
+});
+
+test('a year of open windows is counted, and closes, in linear time', deadline, async (t) => {
+  const minutes = 525_600;
+  const job = defineJob(import.meta.url, (env) => {
+    env
+      .generate(minutes, (minute) => minute * 60_000)
+      .assignTimestamps((time) => time)
+      .keyBy(() => 'page')
+      .window(tumbling(60_000))
+      .count()
+      .addSink(({ value }, ctx) => ctx.counter('clicks').add(value));
+  });
+  const options = { singleThread: true, parallelism: 1, signal: t.signal };
+  const { counters, subtasks } = await job.execute({}, options);
+  assert.deepEqual([counters.clicks, subtasks.at(-1).stateEntries], [minutes, 0]);
 });

@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
-import { defineJob } from 'millrace';
+import { defineJob, untilEnd } from 'millrace';
 import * as jobs from '../fixtures/in-order.js';
 import { byLabel, deadline, range, startFor, tinyRings } from '../support/jobs.js';
 import { SharedCount, SharedLatch } from '../support/latch.js';
@@ -133,3 +133,16 @@ for (const [cause, build] of Object.entries({
     });
   });
 }
+
+test('a window that combines before its edge may stand before inOrder', deadline, async () => {
+  const job = defineJob(import.meta.url, (env) =>
+    env
+      .fromSequence(1, 100)
+      .map((n) => ({ key: n % 2, n }))
+      .windowAll(untilEnd())
+      .sum('n')
+      .inOrder(),
+  );
+  const records = await job.collect({}, { singleThread: true, parallelism: 2 });
+  assert.deepEqual(records, [{ value: 5050 }]);
+});

@@ -36,6 +36,7 @@ function alignedKernel(
   { allowedMs, policy }: Lateness,
   windowAt: (index: number, watermark: number) => OpenWindow,
   timestampOf: typeof checkedTimestamp,
+  held: { entries: number },
 ): Push {
   const { context, copy } = host;
   const { time } = host.flow;
@@ -56,8 +57,11 @@ function alignedKernel(
         const own = more && !onlyReads ? copy(record) : record;
         const { table, fired, bounds } = windowAt(index, context.watermark);
         let slot = table.find(key);
-        if (slot < 0) slot = table.add(key, begin(own));
-        else table.values[slot] = add(table.values[slot], own);
+        if (slot >= 0) table.values[slot] = add(table.values[slot], own);
+        else {
+          slot = table.add(key, begin(own));
+          held.entries++;
+        }
         if (fired) fire(table.keys[slot]!, table.values[slot], bounds, true);
       }
     } catch (error) {
@@ -78,6 +82,8 @@ export function alignedEngine(
   const windows = new Map<number, OpenWindow>();
   const unfired = new TimeQueue<OpenWindow>();
   const kept = new TimeQueue<OpenWindow>();
+  /** The keys of all open windows. */
+  const held = { entries: 0 };
   let recent: OpenWindow | undefined;
 
   /** A window that is new counts as fired if `watermark` has passed it. */
@@ -99,21 +105,24 @@ export function alignedEngine(
   function spill({ first, last, table: { keys, values } }: Pane): void {
     for (let index = first; index <= last; index++) {
       const { table } = windowAt(index);
+      held.entries -= table.size;
       for (let from = 0; from < keys.length; from++) {
         const slot = table.find(keys[from]);
         if (slot < 0) table.add(keys[from], values[from]);
         else table.values[slot] = aggregator.merge(table.values[slot], values[from]);
       }
+      held.entries += table.size;
     }
   }
 
-  function close({ index }: OpenWindow): void {
+  function close({ index, table }: OpenWindow): void {
+    held.entries -= table.size;
     windows.delete(index);
     recent = undefined;
   }
 
   const pushes = inputs.map((input) =>
-    specialise(alignedKernel)(setup, input, grid, lateness, windowAt, checkedTimestamp),
+    specialise(alignedKernel)(setup, input, grid, lateness, windowAt, checkedTimestamp, held),
   );
   // Accumulators that are plain numbers can be shared between windows.
   const panes =
@@ -160,12 +169,9 @@ export function alignedEngine(
         // Should the old subtasks differ, firing twice is better than never.
         restored.fired = fired && (restored.fired || restored.table.size === 0);
         restored.table.add(key, acc);
+        held.entries++;
       },
-      size() {
-        let size = panes?.size() ?? 0;
-        for (const { table } of windows.values()) size += table.size;
-        return size;
-      },
+      size: () => held.entries + (panes?.size() ?? 0),
     },
   };
 }
