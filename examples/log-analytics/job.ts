@@ -45,12 +45,12 @@ export const logAnalytics = defineJob(import.meta.url, (env, params: Params) => 
     .map(({ key, value }) => ({ url: key, ...value }));
   rows.writeCsv(params.totals);
 
-  let top: Row[] = [];
   rows
-    .global()
-    .process<Row>({
-      process: (row) => void (top = [...top, row].sort(busiestFirst).slice(0, 20)),
-      end: (ctx) => top.forEach((row) => ctx.emit(row)),
+    .windowAll(untilEnd())
+    .aggregate({
+      create: (): Row[] => [],
+      add: (top, row) => [...top, row].sort(busiestFirst).slice(0, 20),
     })
+    .flatMap(({ value }) => value)
     .writeCsv(params.top);
 });

@@ -1,17 +1,19 @@
 // What the manual's samples may take for granted.
 
-const clicks = [
-  { user: 'ann', page: '/home', time: 1000 },
-  { user: 'bob', page: '/home', time: 2000 },
-  { user: 'ann', page: '/cart', time: 200_000 },
-];
+/** Enough for several blocks of a file, a little out of order, with gaps around a minute long. */
+export const clicks = Array.from({ length: 900 }, (_, n) => ({
+  user: ['ann', 'bob', 'cy', 'ann', 'di'][((n * n) % 11) % 5],
+  page: n % 3 === 0 ? '/cart' : '/home',
+  time: 10_000 + n * 15_000 - (n % 4 === 3 ? 17_000 : 0),
+}));
 const jsonLines = clicks.map((click) => `${JSON.stringify(click)}\n`).join('');
 const text = 'To be, or not to be\n42\n';
+export const lines = clicks.map(({ user, time }, n) => (n % 2 === 0 ? `${user} ${time}` : `${n}`));
 
 /** The folder that samples run in. Files named `.gz` are packed. */
 export const FILES = {
   'book.txt': text,
-  'in.txt': text,
+  'in.txt': `${lines.join('\n')}\n`,
   'clicks.jsonl': jsonLines,
   'clicks/monday.jsonl': jsonLines,
   'logs/monday.jsonl': `${jsonLines}{oops\n`,
@@ -26,7 +28,8 @@ export const FILES = {
 export const RUN_INPUTS = { clicks };
 
 const timed = (record) => `env.fromElements(${record}).assignTimestamps((record) => record.time)`;
-const clickStream = timed(clicks.map((click) => JSON.stringify(click)).join());
+const clickStream = `env.readJsonLines<{ user: string; page: string; time: number }>('clicks.jsonl')
+  .assignTimestamps((click) => click.time)`;
 const order = `{ id: 1, item: 'tea', city: 'beijing', time: 1000 }`;
 
 /** A sample gets the line of each name that it uses and does not declare. */
@@ -42,7 +45,9 @@ export const GIVEN = {
   costly: `const costly = (line: string) => line.toUpperCase();`,
   fetch: `const fetch: typeof globalThis.fetch = async () => new Response('made up');`,
   response: `const response = new (await import('node:events')).EventEmitter();`,
-  readFrom: `async function* readFrom(offset: number) { yield { offset }; }`,
+  readFrom: `async function* readFrom(offset: number) {
+    for (; offset < 900; offset++) yield { offset };
+  }`,
 };
 
 /** The same for streams, which make the sample the body of a build function. */
@@ -53,7 +58,7 @@ export const GIVEN_STREAMS = {
   totals: `const totals = env.fromElements({ key: 'tea', value: 3 });`,
   clicksByUser: `const clicksByUser = ${clickStream}.keyBy((click) => click.user);`,
   purchasesByUser: `const purchasesByUser =
-    ${timed(`{ user: 'ann', amount: 5, time: 3000 }`)}.keyBy((purchase) => purchase.user);`,
+    ${timed(`{ user: 'ann', amount: 5, time: 3_000_000 }`)}.keyBy((purchase) => purchase.user);`,
   orderStream: `const orderStream = ${timed(order)};`,
   paymentStream: `const paymentStream = ${timed('{ orderId: 1, sum: 3, time: 2000 }')};`,
 };

@@ -43,7 +43,14 @@ function linesFor(given, code) {
     .join('');
 }
 
-function sampleOf({ page, line, code }) {
+/** Returns the value of the last statement, so that a stream which ends in no sink can be checked. */
+function returning(code) {
+  const { index } = [...code.matchAll(/^\w/gm)].at(-1);
+  return `${code.slice(0, index)}return ${code.slice(index)}`;
+}
+
+function sampleOf({ page, code }, index, all) {
+  const number = all.slice(0, index + 1).filter((other) => other.page === page).length;
   const name = /^\/\/ (\S+\.m?ts)\n/.exec(code)?.[1];
   if (name?.startsWith('src/')) {
     const internal = (_, path) => `'#internal/${posix.join(posix.dirname(name.slice(4)), path)}'`;
@@ -55,9 +62,12 @@ function sampleOf({ page, line, code }) {
     streams || (/\benv\b/.test(code) && !code.includes('defineJob'))
       ? `import { defineJob } from 'millrace';
         export const readsInput = ${code.includes('fromInput')};
-        export const sample = defineJob(import.meta.url, (env) => {\n${streams}${code}});`
+        export const sample = defineJob(import.meta.url, (env) => {\n${streams}${returning(code)}});`
       : code;
-  return { name: `${posix.basename(page, '.md')}-${line}.ts`, code: linesFor(GIVEN, code) + body };
+  return {
+    name: `${posix.basename(page, '.md')}-${number}.ts`,
+    code: linesFor(GIVEN, code) + body,
+  };
 }
 
 function write(name, content) {
@@ -105,7 +115,7 @@ test('every sample compiles under strict', async () => {
   assert.equal(code, 0, stdout + stderr);
 });
 
-test('every sample runs, here or by a command below', async () => {
+test('every sample runs, here or by a command below, and each job gives its results', async () => {
   const runner = join(projectRoot, 'test/docs/run-samples.js');
   const files = samples
     .filter(({ name }) => !commands.some(({ args }) => args.includes(name)))
