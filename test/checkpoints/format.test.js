@@ -1,5 +1,15 @@
 import assert from 'node:assert/strict';
-import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import {
+  appendFileSync,
+  cpSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
@@ -8,10 +18,13 @@ import { crc32 } from 'node:zlib';
 import {
   DamagedError,
   decodeCheckpoint,
+  encodeCheckpoint,
   VersionError,
 } from '#internal/engine/checkpoints/format.js';
+import { CheckpointStore } from '#internal/engine/checkpoints/store.js';
 import { everyKindOfState } from '../fixtures/checkpoint-v1/job.js';
-import { assertSameRecords, deadline } from '../support/jobs.js';
+import { assertSameRecords, deadline, range } from '../support/jobs.js';
+import { scratchFolder } from '../support/paths.js';
 import { seededRandom } from '../support/random.js';
 
 const saved = fileURLToPath(new URL('../fixtures/checkpoint-v1/saved', import.meta.url));
@@ -48,6 +61,48 @@ test('any change to a checkpoint file is noticed', deadline, async () => {
     else bytes[at] ^= 1 + below(255);
     await assert.rejects(decodeCheckpoint(bytes), DamagedError, `round ${round}`);
   }
+});
+
+test('a checkpoint is written back with the same sections', async () => {
+  const sectionsOf = (bytes) => bytes.subarray(20 + bytes.readUInt32LE(12));
+  const written = Buffer.concat(encodeCheckpoint(await decodeCheckpoint(file)));
+  assert.deepEqual(sectionsOf(written), sectionsOf(file));
+});
+
+/** Writes a checkpoint whose sections hold zeros, as a hole, and then `last`. Gives its store. */
+async function sparseStore(t, lengths, last) {
+  const zeros = lengths.map((length) => Buffer.alloc(length));
+  const sections = [...zeros, last].map((bytes) => ({ bytes, checksum: crc32(bytes) }));
+  const [header, index] = encodeCheckpoint({ id: 1, steps: [{ name: 'Big', sections }] });
+  const dir = scratchFolder(t);
+  const path = join(dir, 'checkpoint-00000001.millrace');
+  writeFileSync(path, Buffer.concat([header, index]));
+  truncateSync(
+    path,
+    lengths.reduce((sum, length) => sum + length, statSync(path).size),
+  );
+  appendFileSync(path, last);
+  return { path, store: await CheckpointStore.open(dir) };
+}
+
+test('sections are read into small buffers, with no byte held twice', deadline, async (t) => {
+  const lengths = range(5).map(() => 6 << 20);
+  const { store } = await sparseStore(t, lengths, Buffer.from('last'));
+  const { sections } = (await store.load().finally(() => store.close())).steps[0];
+  assert.equal(String(sections.at(-1).bytes), 'last');
+  assert.deepEqual(
+    [...new Set(sections.map(({ bytes }) => bytes.buffer))].map(({ byteLength }) => byteLength),
+    [12 << 20, 12 << 20, (6 << 20) + 4],
+  );
+});
+
+test('a file over 4 GiB is read as far as its index says', deadline, async (t) => {
+  const { path, store } = await sparseStore(t, [], Buffer.from('last'));
+  truncateSync(path, 5 * 2 ** 30);
+  await assert.rejects(
+    store.load().finally(() => store.close()),
+    /damaged: it has bytes after its end/,
+  );
 });
 
 test('a later format is told apart from damage', async () => {

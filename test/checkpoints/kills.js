@@ -28,7 +28,10 @@ const MOMENTS = {
     trap: '^rename .*pending$',
     at: integer(1, 20),
   }),
-  'while files are joined': ({ integer }) => ({ trap: '^truncate ', at: integer(1, 8) }),
+  'while files are joined': ({ integer }, parallelism) => ({
+    trap: `^open .*-${parallelism}-0[.]pending$`,
+    at: integer(1, 8),
+  }),
   'during the final commit': ({ integer }) => ({ trap: '^rename .*output.[.]', at: integer(1, 8) }),
   'while checkpoints are deleted': ({ integer }) => ({
     trap: '^(rm|unlink) .*checkpoints',
@@ -123,7 +126,7 @@ export async function killRepeatedly({ folder, kills, seed, log = () => {} }) {
     const result = await run({
       params: { input, output, napMs: 6 },
       options: { parallelism, checkpoint: { dir, intervalMs: 30 } },
-      ...MOMENTS[moment]?.(random),
+      ...MOMENTS[moment]?.(random, parallelism),
     });
     if (result === undefined) {
       hits[moment]++;

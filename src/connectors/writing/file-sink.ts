@@ -1,5 +1,6 @@
 import { checkFlag, checkText } from '../../core/checks.js';
 import { messageOf, PlanError } from '../../core/errors.js';
+import { type ErrorType, withCodeOf } from '../../core/system-errors.js';
 import type { Host, Operator, OperatorDefinition } from '../../operators/operator.js';
 import type { Format, Formatter, WriteOptions } from './format.js';
 import { openOutlet, type Outlet } from './outlets.js';
@@ -44,14 +45,8 @@ async function encoder(gzip: boolean): Promise<Encode> {
   return (text) => gzipSync(utf8(text));
 }
 
-function cannotWrite(
-  path: string,
-  cause: unknown,
-  type: ErrorConstructor | typeof PlanError = Error,
-): Error {
-  const { code } = cause as NodeJS.ErrnoException;
-  const error = new type(`Cannot write ${path}: ${messageOf(cause)}`, { cause });
-  return Object.assign(error, code && { code });
+function cannotWrite(path: string, cause: unknown, type?: ErrorType): Error {
+  return withCodeOf(cause, `Cannot write ${path}: ${messageOf(cause)}`, type);
 }
 
 function blockWriter(host: Host, { path, format, gzip }: Settings): Operator {

@@ -1,9 +1,9 @@
-import { closeSync, constants, fstatSync, openSync, writeFileSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { SharedLock } from '../../core/shared-lock.js';
 import type { Host } from '../../operators/operator.js';
 import { writeAll } from '../standard-streams.js';
-import { stagedName } from './staging.js';
+import { APPEND, stagedName } from './staging.js';
 import type { Destination } from './targets.js';
 
 /** One subtask's way to its sink's destination. */
@@ -31,9 +31,6 @@ export function openOutlet(destination: Destination, { context, stdout }: Host):
     fd === undefined ? stdout.write(bytes) : writeAll(fd, bytes),
   );
 }
-
-/** Never creates: a file that has been discarded must stay gone. */
-const APPEND = constants.O_WRONLY | constants.O_APPEND;
 
 function stagedOutlet(path: string, needsHeader: boolean, flags: number | string = APPEND): Outlet {
   const fd = openSync(path, flags);

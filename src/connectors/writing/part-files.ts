@@ -1,7 +1,8 @@
 import { readdir, rename, rm, stat } from 'node:fs/promises';
 import { syncFolder } from '../../core/sync-folder.js';
+import { unlessMissing } from '../../core/system-errors.js';
 import type { Publisher, TargetSetup } from './publisher.js';
-import { type StagedFile, type Staging, unlessMissing } from './staging.js';
+import type { StagedFile, Staging } from './staging.js';
 
 /** Only files named like this are ever removed from a folder of parts. */
 const PART = /^part-(\d{6,})-\d{3,}-mr([\da-f]{12})\.(txt|jsonl|csv|tsv)(\.gz)?$/;
@@ -37,7 +38,10 @@ export async function partFiles(staging: Staging, setup: TargetSetup): Promise<P
   }
 
   async function removeParts(isUnwanted: (series: string, batch: number) => boolean) {
-    for (const name of await readdir(staging.place.folder)) {
+    const names = await readdir(staging.place.folder);
+    // After the listing, so that it holds no part of a run that has taken over from this one.
+    staging.checkLease();
+    for (const name of names) {
       const [, batch, series] = PART.exec(name) ?? [];
       if (series && isUnwanted(series, Number(batch))) {
         await rm(staging.pathOf(name), { force: true });
@@ -47,6 +51,7 @@ export async function partFiles(staging: Staging, setup: TargetSetup): Promise<P
 
   async function publish(): Promise<void> {
     if (waiting.size === 0) return;
+    staging.checkLease();
     // The old go first, so that nobody ever sees two runs together.
     if (!cleared) await removeParts((series) => series !== state.series);
     cleared = true;
@@ -65,9 +70,7 @@ export async function partFiles(staging: Staging, setup: TargetSetup): Promise<P
   }
   if (restored) {
     // These came from a newer checkpoint, which was damaged. Their records will come again.
-    await unlessMissing(
-      removeParts((series, batch) => series === state.series && batch >= state.batches),
-    );
+    await removeParts((series, batch) => series === state.series && batch >= state.batches);
     await publish();
   }
 

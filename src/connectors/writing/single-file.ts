@@ -1,15 +1,21 @@
 import { rename, stat } from 'node:fs/promises';
+import { unlessMissing } from '../../core/system-errors.js';
 import type { Publisher, TargetSetup } from './publisher.js';
-import { type StagedFile, stagedName, type Staging, unlessMissing } from './staging.js';
+import { type StagedFile, stagedName, type Staging } from './staging.js';
 
 interface Saved {
-  /** In the order of the output. The first becomes the output, and alone has a header. */
+  /** In the order of the output. The first alone has a header. */
   readonly segments: readonly StagedFile[];
-  /** The first segment's, by which it is known after the rename. */
+  /** Of the file that becomes the output, by which it is known after the rename. */
   readonly inode: bigint;
 }
 
-/** Joins what the subtasks of this run and of earlier ones wrote. A note is a subtask's length. */
+/**
+ * Joins what the subtasks of this run and of earlier ones wrote. A note is a subtask's length.
+ *
+ * A first run appends the other segments to the first. A resumed run copies them all to a spare
+ * file of its own, as an earlier run that was taken for dead may still be writing to the first.
+ */
 export async function singleFile(
   path: string,
   staging: Staging,
@@ -19,6 +25,7 @@ export async function singleFile(
   const published = saved !== undefined && (await isPublished(path, saved, await emptyOutput()));
   const earlier = saved?.segments ?? [];
   if (!published) for (const segment of earlier) await staging.adopt(segment);
+  const baseIndex = saved ? parallelism : 0;
   let whole: StagedFile | undefined;
 
   function segmentsWith(own: readonly StagedFile[]): StagedFile[] {
@@ -38,18 +45,24 @@ export async function singleFile(
       );
       if (published) return saved;
       await staging.save(segments);
-      const { ino } = await stat(staging.pathOf(segments[0].name), { bigint: true });
+      const { ino } = await stat(staging.pathOf(stagedName(staging.place, baseIndex)), {
+        bigint: true,
+      });
       return { segments, inode: ino };
     },
     async prepare({ cutShort }) {
       if (cutShort) return;
       const own = Array.from({ length: parallelism }, (_, i) => staging.file(i));
-      const [first, ...others] = segmentsWith(await Promise.all(own));
+      const segments = segmentsWith(await Promise.all(own));
       if (published) return;
-      await staging.seal(first, await emptyOutput(), others, await unlessMissing(stat(path)));
-      whole = first;
+      const base = await staging.file(baseIndex);
+      const header = segments[0].length === 0 ? await emptyOutput() : new Uint8Array();
+      const others = segments.filter(({ name }) => name !== base.name);
+      await staging.seal(base, header, others, await unlessMissing(stat(path)));
+      whole = base;
     },
     async commit() {
+      staging.checkLease();
       if (whole) await rename(staging.pathOf(whole.name), path);
       await (whole || published ? staging.finish() : staging.discard());
     },

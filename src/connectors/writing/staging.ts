@@ -1,22 +1,18 @@
-import { createReadStream, existsSync, readdirSync, rmSync, type Stats } from 'node:fs';
-import {
-  type FileHandle,
-  mkdir,
-  open,
-  readdir,
-  rm,
-  rmdir,
-  stat,
-  truncate,
-  writeFile,
-} from 'node:fs/promises';
-import { dirname, join } from 'node:path';
-import { isRunning, processMark } from '../../core/process-mark.js';
-import { syncFolder } from '../../core/sync-folder.js';
+import { constants, createReadStream, existsSync, readdirSync, rmSync, type Stats } from 'node:fs';
+import { type FileHandle, open, readdir, rm, stat, writeFile } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { Lease } from '../../core/lease.js';
+import { newMark } from '../../core/process-mark.js';
+import { makeFolder, syncFolder } from '../../core/sync-folder.js';
+import { ignoring, unlessMissing } from '../../core/system-errors.js';
 
 const COPY_BYTES = 1 << 20;
-/** The output's tag, the process, the run, the subtask and its file. A checkpoint may need `.pending`. */
-const STAGED = /^\.millrace-([\da-f]{12})-(\d+)-(\d+)-([\da-f]{12})-\d+-\d+\.(tmp|pending)$/;
+/** The output's tag, the run's mark, the subtask and its file. A checkpoint may need `.pending`. */
+const STAGED =
+  /^\.millrace-([\da-f]{12})-(\d+-\d+-[\da-f-]+)-(?:\d+-\d+\.(tmp|pending)|run\.lease)$/;
+
+/** Never creates: a file that has been discarded must stay gone. */
+export const APPEND = constants.O_WRONLY | constants.O_APPEND;
 
 /** A hidden file beside the output, of which the first `length` bytes count. */
 export interface StagedFile {
@@ -35,49 +31,60 @@ export function stagedName(place: StagingPlace, subtask: number, serial = 0): st
   return `${place.prefix}${subtask}-${serial}.${place.checkpointing ? 'pending' : 'tmp'}`;
 }
 
-const live = new Map<string, Staging>();
+const live = new Set<Staging>();
 
 /** For a program that calls `process.exit` while a job runs. */
 function discardAllNow(): void {
-  for (const staging of live.values()) staging.removeUnsaved();
+  for (const staging of live) staging.removeUnsaved();
 }
 
 /** One run's hidden files for one sink. They lie in the output's folder, so can be renamed. */
 export class Staging {
-  readonly runId = Buffer.from(crypto.getRandomValues(new Uint8Array(6))).toString('hex');
+  readonly #mark = newMark();
+  readonly runId = this.#mark.slice(-12);
   readonly place: StagingPlace;
   readonly #tag: string;
   /** The files that a checkpoint may name, and how much of each is on disk for certain. */
   readonly #saved = new Map<string, number>();
-  #firstCreated: string | undefined;
+  #lease: Lease | undefined;
+  #unmakeFolder: (() => Promise<void>) | undefined;
 
   /** `tag` tells this output's files from those of others in the folder. */
   constructor(folder: string, tag: string, checkpointing: boolean) {
     this.#tag = tag;
-    this.place = {
-      folder,
-      checkpointing,
-      prefix: `.millrace-${tag}-${processMark()}-${this.runId}-`,
-    };
+    this.place = { folder, checkpointing, prefix: this.#prefixOf(this.#mark) };
   }
 
   pathOf(name: string): string {
     return join(this.place.folder, name);
   }
 
-  /** Makes each subtask's first file, and clears away those of killed runs. */
-  async create(count: number, mode: number): Promise<void> {
+  /** Makes the folder, and the lease that keeps other runs from removing this one's files. */
+  async open(): Promise<void> {
     if (live.size === 0) process.on('exit', discardAllNow);
-    live.set(this.runId, this);
-    this.#firstCreated = await mkdir(this.place.folder, { recursive: true });
+    live.add(this);
+    this.#unmakeFolder = await makeFolder(this.place.folder);
+    const path = this.#leaseOf(this.#mark);
+    await writeFile(path, '', { flag: 'wx' });
+    this.#lease = new Lease(path);
+  }
+
+  /** Throws if another run has taken this one for dead, and so may have removed its files. */
+  checkLease(): void {
+    this.#lease!.check();
+  }
+
+  /** Makes the first file of `count` subtasks, and clears away those of killed runs. */
+  async create(count: number, mode: number): Promise<void> {
     // Forgetting the checkpoint option once must not cost the work that a checkpoint holds.
-    await this.#removeStrays(this.place.checkpointing);
+    await this.#removeStrays({ pendingToo: this.place.checkpointing, wait: false });
     for (let i = 0; i < count; i++) {
       await writeFile(this.pathOf(stagedName(this.place, i)), '', { flag: 'wx', mode });
     }
   }
 
   async file(subtask: number, serial = 0): Promise<StagedFile> {
+    this.checkLease();
     const name = stagedName(this.place, subtask, serial);
     return { name, length: (await stat(this.pathOf(name))).size };
   }
@@ -96,14 +103,14 @@ export class Staging {
 
   /** Syncs files for a checkpoint. From now on they outlive a failure. */
   async save(files: readonly StagedFile[]): Promise<void> {
+    this.checkLease();
     const grown = files.filter(({ name, length }) => this.#saved.get(name) !== length);
-    const anyNew = grown.some(({ name }) => !this.#saved.has(name));
-    for (const { name, length } of grown) {
+    for (const { name } of grown) {
       const handle = await open(this.pathOf(name), 'r+');
       await handle.datasync().finally(() => handle.close());
-      this.#saved.set(name, length);
     }
-    if (anyNew) await syncFolder(this.place.folder);
+    if (grown.some(({ name }) => !this.#saved.has(name))) await syncFolder(this.place.folder);
+    for (const { name, length } of grown) this.#saved.set(name, length);
   }
 
   /** The file has been published. */
@@ -111,16 +118,14 @@ export class Staging {
     this.#saved.delete(name);
   }
 
-  /** Completes a file and syncs it. It gets `ifEmpty` if it is, then `others`, then `like`'s access. */
+  /** Completes a file of this run and syncs it. It gets `ifEmpty` if it is, then `others`, then `like`'s access. */
   async seal(
     file: StagedFile,
     ifEmpty: Uint8Array,
     others: readonly StagedFile[] = [],
     like?: Stats,
   ): Promise<void> {
-    // A killed run may have written more, or have begun to seal it.
-    await truncate(this.pathOf(file.name), file.length);
-    const handle = await open(this.pathOf(file.name), 'a');
+    const handle = await open(this.pathOf(file.name), APPEND);
     try {
       if (file.length === 0) await handle.appendFile(ifEmpty);
       for (const { name, length } of others.filter((other) => other.length > 0)) {
@@ -137,20 +142,16 @@ export class Staging {
   /** The output is in place, so nothing that was staged for it is needed. */
   async finish(): Promise<void> {
     await syncFolder(this.place.folder);
-    const saved = [...this.#saved.keys()];
+    await this.#remove([...this.#saved.keys()]);
     this.#saved.clear();
-    await this.#leave(saved);
-    await this.#removeStrays(true);
+    await this.#removeStrays({ pendingToo: true, wait: true });
+    await this.#leave();
   }
 
   /** Removes what no checkpoint needs, and the folders that were made unless they are in use. */
   async discard(): Promise<void> {
-    await this.#leave([]);
-    const first = this.#firstCreated;
-    if (first === undefined) return;
-    for (let folder = this.place.folder; folder.length >= first.length; folder = dirname(folder)) {
-      if (await rmdir(folder).then(() => false, Boolean)) return;
-    }
+    await this.#leave();
+    await this.#unmakeFolder?.();
   }
 
   removeUnsaved(): void {
@@ -164,21 +165,40 @@ export class Staging {
     return names.filter((name) => name.startsWith(this.place.prefix) && !this.#saved.has(name));
   }
 
-  async #leave(adopted: readonly string[]): Promise<void> {
-    live.delete(this.runId);
-    if (live.size === 0) process.off('exit', discardAllNow);
-    await this.#remove([...adopted, ...this.#unsaved(await this.#list())]);
+  #prefixOf(mark: string): string {
+    return `.millrace-${this.#tag}-${mark}-`;
   }
 
-  async #removeStrays(pendingToo: boolean): Promise<void> {
-    const isStray = (name: string): boolean => {
-      const [, tag, pid, start, runId, kind] = STAGED.exec(name) ?? [];
-      if (tag !== this.#tag || this.#saved.has(name)) return false;
-      if (kind === 'pending' && !pendingToo) return false;
-      return !isRunning(Number(pid), start) || (Number(pid) === process.pid && !live.has(runId));
-    };
-    await this.#remove((await this.#list()).filter(isStray));
+  #leaseOf(mark: string): string {
+    return this.pathOf(`${this.#prefixOf(mark)}run.lease`);
   }
+
+  async #leave(): Promise<void> {
+    live.delete(this);
+    if (live.size === 0) process.off('exit', discardAllNow);
+    await this.#remove(this.#unsaved(await this.#list()));
+    await this.#lease?.release().catch(() => {});
+  }
+
+  async #removeStrays({ pendingToo, wait }: { pendingToo: boolean; wait: boolean }): Promise<void> {
+    const byRun = new Map<string, string[]>();
+    for (const name of await this.#list()) {
+      const [, tag, mark, kind] = STAGED.exec(name) ?? [];
+      if (tag !== this.#tag || mark === this.#mark || this.#saved.has(name)) continue;
+      if (kind !== 'pending' || pendingToo) byRun.set(mark, [...(byRun.get(mark) ?? []), name]);
+    }
+    // If this run has been taken over, those may be files that its successor needs.
+    this.checkLease();
+    for (const [mark, names] of byRun) {
+      const lease = this.#leaseOf(mark);
+      if (!(await this.#lease!.hasEnded(mark, lease, { wait }))) continue;
+      // The lease goes first, so that a run that was only paused publishes nothing.
+      await this.#remove([basename(lease)]);
+      await this.#remove(names);
+    }
+  }
+
+  // These two only tidy up. What they miss does no harm, and a later run tries again.
 
   #list(): Promise<string[]> {
     return readdir(this.place.folder).catch(() => []);
@@ -189,15 +209,10 @@ export class Staging {
   }
 }
 
-export function unlessMissing<T>(work: Promise<T>): Promise<T | undefined> {
-  return work.catch((error: NodeJS.ErrnoException) => {
-    if (error.code === 'ENOENT') return undefined;
-    throw error;
-  });
-}
-
 async function copyAccess({ uid, gid, mode }: Stats, to: FileHandle): Promise<void> {
   // Only root may give a file away, and others only to a group of their own.
-  await to.chown(uid, gid).catch(() => to.chown(-1, gid).catch(() => {}));
+  const refused = ['EPERM', 'EACCES', 'EINVAL', 'ENOTSUP', 'ENOSYS'];
+  await ignoring(refused, to.chown(-1, gid));
+  await ignoring(refused, to.chown(uid, -1));
   await to.chmod(mode & 0o777);
 }

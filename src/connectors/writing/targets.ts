@@ -1,12 +1,13 @@
 import { constants } from 'node:fs';
 import { access, type FileHandle, open, readlink, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve, sep } from 'node:path';
+import { ignoring, unlessMissing } from '../../core/system-errors.js';
 import type { Coordinator } from '../../operators/operator.js';
 import { openFifo } from './fifo.js';
 import { partFiles } from './part-files.js';
 import type { TargetSetup } from './publisher.js';
 import { singleFile } from './single-file.js';
-import { Staging, type StagingPlace, unlessMissing } from './staging.js';
+import { Staging, type StagingPlace } from './staging.js';
 
 /** Where a sink's subtasks write. */
 export type Destination =
@@ -62,13 +63,16 @@ export async function openTarget(
   const tag = await tagOf(parts ? '' : basename(real));
   const staging = new Staging(parts ? real : dirname(real), tag, setup.checkpointing);
   try {
-    // First, so that the files that a checkpoint needs are not taken for strays.
+    await staging.open();
+    // Before `create`, so that the files that a checkpoint needs are not taken for strays.
     const publisher = await (parts ? partFiles(staging, setup) : singleFile(real, staging, setup));
+    const resumed = setup.restored !== undefined;
+    const spares = resumed && !parts ? 1 : 0;
     // The old file may be private.
-    await staging.create(setup.parallelism, old && !parts ? 0o600 : 0o666);
+    await staging.create(setup.parallelism + spares, old && !parts ? 0o600 : 0o666);
     return {
       place,
-      shared: { staged: staging.place, parts, resumed: setup.restored !== undefined },
+      shared: { staged: staging.place, parts, resumed },
       ...publisher,
       abort: () => staging.discard(),
     };
@@ -106,6 +110,6 @@ async function followLinks(path: string): Promise<string> {
   if (real !== undefined) return real;
   const folder = await followLinks(dirname(path));
   // Not a link, also if another job has made the folder just now.
-  const link = await readlink(path).catch(() => undefined);
+  const link = await ignoring(['ENOENT', 'EINVAL'], readlink(path));
   return link === undefined ? join(folder, basename(path)) : followLinks(resolve(folder, link));
 }

@@ -1,29 +1,39 @@
-import { readdir, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { PlanError } from '../../core/errors.js';
-import { isRunning, processMark } from '../../core/process-mark.js';
+import { Lease, removeLease } from '../../core/lease.js';
+import { isElsewhere, newMark, parseMark } from '../../core/process-mark.js';
 
-const LOCK_NAME = /^lock-(\d+)-(\d+)-[\da-f-]+$/;
+const LOCK_NAME = /^lock-(\d+-\d+-[\da-f-]+)$/;
 
 /**
- * Claims a folder for one run, and returns how to give it up. Each run writes a file of its own and
- * then looks for others, so two that start together cannot both miss each other.
+ * Claims a folder for one run, whose lease is a new folder in it. Each run makes its own and then
+ * looks for others, so two that start together cannot both miss each other.
  */
-export async function lockFolder(folder: string): Promise<() => Promise<void>> {
-  const own = `lock-${processMark()}-${crypto.randomUUID()}`;
-  const unlock = (): Promise<void> => rm(join(folder, own), { force: true });
-  await writeFile(join(folder, own), '');
-  for (const name of await readdir(folder)) {
-    const [, pid, start] = LOCK_NAME.exec(name) ?? [];
-    if (pid === undefined || name === own) continue;
-    if (isRunning(Number(pid), start)) {
-      await unlock();
-      throw new PlanError(
-        `The checkpoint folder ${folder} is in use by another run, in process ${pid}. ` +
-          'Wait for that run to end, or give this one a folder of its own.',
-      );
+export async function lockFolder(folder: string): Promise<Lease> {
+  const own = join(folder, `lock-${newMark()}`);
+  await mkdir(own);
+  const lease = new Lease(own);
+  try {
+    for (const name of await readdir(folder)) {
+      const [, mark] = LOCK_NAME.exec(name) ?? [];
+      const path = join(folder, name);
+      if (mark === undefined || path === own) continue;
+      if (!(await lease.hasEnded(mark, path, { wait: true }))) throw inUse(folder, mark);
+      await removeLease(path);
     }
-    await rm(join(folder, name), { force: true });
+    return lease;
+  } catch (error) {
+    await lease.release();
+    throw error;
   }
-  return unlock;
+}
+
+function inUse(folder: string, mark: string): PlanError {
+  const owner = parseMark(mark);
+  const where = isElsewhere(owner) ? ' of another container, machine or user' : '';
+  return new PlanError(
+    `The checkpoint folder ${folder} is in use by another run, in process ${owner.pid}${where}. ` +
+      'Wait for that run to end, or give this one a folder of its own.',
+  );
 }

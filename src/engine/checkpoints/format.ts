@@ -6,6 +6,8 @@ import type { Section } from '../../workers/snapshot.js';
 
 const FORMAT_VERSION = 1;
 const MAGIC = 'MILLRACE';
+/** Small sections are read together, up to this size. */
+const BATCH_BYTES = 1 << 24;
 
 const enum Header {
   Version = 8,
@@ -45,6 +47,12 @@ export interface Checkpoint<S = Section> {
 
 type IndexEntry = Omit<Section, 'bytes'> & { readonly length: number };
 
+/** A file, which may be larger than any Buffer. A range is cut off at the file's end. */
+export interface FileBytes {
+  readonly length: number;
+  subarray(start: number, end: number): Buffer | Promise<Buffer>;
+}
+
 /** The file is not what was written. */
 export class DamagedError extends Error {}
 /** The file is whole, and from a later release. */
@@ -72,17 +80,18 @@ export function encodeCheckpoint(checkpoint: Checkpoint): Uint8Array[] {
   ];
 }
 
-/** Nothing is trusted, or allocated for, before its checksum holds. Sections point into `file`. */
-export async function decodeCheckpoint(file: Buffer): Promise<Checkpoint> {
-  if (file.length < Header.Bytes || file.toString('latin1', 0, MAGIC.length) !== MAGIC) {
+/** Nothing is trusted before its checksum holds, and no more is allocated than the file's size. */
+export async function decodeCheckpoint(file: FileBytes): Promise<Checkpoint> {
+  const header = await file.subarray(0, Header.Bytes);
+  if (header.length < Header.Bytes || header.toString('latin1', 0, MAGIC.length) !== MAGIC) {
     throw new DamagedError('it does not start as a checkpoint does');
   }
-  let position = Header.Bytes + file.readUInt32LE(Header.IndexBytes);
-  const index = file.subarray(Header.Bytes, position);
-  if (position > file.length || indexChecksum(file, index) !== file.readUInt32LE(Header.Checksum)) {
+  let position = Header.Bytes + header.readUInt32LE(Header.IndexBytes);
+  const index = position <= file.length && (await file.subarray(Header.Bytes, position));
+  if (!index || indexChecksum(header, index) !== header.readUInt32LE(Header.Checksum)) {
     throw new DamagedError('its index is cut short or fails its checksum');
   }
-  const version = file.readUInt32LE(Header.Version);
+  const version = header.readUInt32LE(Header.Version);
   if (version !== FORMAT_VERSION) {
     throw new VersionError(
       `it has format version ${version}, and this release reads version ${FORMAT_VERSION}`,
@@ -92,19 +101,35 @@ export async function decodeCheckpoint(file: Buffer): Promise<Checkpoint> {
   const steps: SavedStep[] = [];
   for (const step of indexed.steps) {
     const sections: Section[] = [];
-    for (const { length, ...section } of step.sections) {
-      const bytes = file.subarray(position, (position += length));
-      if (position > file.length || crc32(bytes) !== section.checksum) {
-        throw new DamagedError(`the state of ${step.name} is cut short or fails its checksum`);
+    for (const { entries, size } of inBatches(step.sections)) {
+      const batch = await file.subarray(position, (position += size));
+      let offset = 0;
+      for (const { length, ...section } of entries) {
+        const bytes = batch.subarray(offset, (offset += length));
+        if (bytes.length < length || crc32(bytes) !== section.checksum) {
+          throw new DamagedError(`the state of ${step.name} is cut short or fails its checksum`);
+        }
+        sections.push({ ...section, bytes });
       }
-      sections.push({ ...section, bytes });
-      // The caller's event loop gets a turn between large sections.
-      if (length > 1 << 16) await new Promise(setImmediate);
     }
     steps.push({ ...step, sections });
   }
   if (position < file.length) throw new DamagedError('it has bytes after its end');
   return { ...indexed, steps };
+}
+
+function inBatches(entries: readonly IndexEntry[]): { entries: IndexEntry[]; size: number }[] {
+  const batches: ReturnType<typeof inBatches> = [];
+  for (const entry of entries) {
+    const last = batches.at(-1);
+    if (last && last.size + entry.length <= BATCH_BYTES) {
+      last.entries.push(entry);
+      last.size += entry.length;
+    } else {
+      batches.push({ entries: [entry], size: entry.length });
+    }
+  }
+  return batches;
 }
 
 function indexChecksum(header: Buffer, index: Buffer): number {

@@ -1,7 +1,9 @@
-import { mkdir, open, readdir, rename, rm, writeFile } from 'node:fs/promises';
+import { type FileHandle, open, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { syncFolder } from '../../core/sync-folder.js';
-import { messageOf, PlanError } from '../../core/errors.js';
+import { JobError, messageOf, PlanError } from '../../core/errors.js';
+import type { Lease } from '../../core/lease.js';
+import { makeFolder, syncFolder } from '../../core/sync-folder.js';
+import { unlessMissing, withCodeOf } from '../../core/system-errors.js';
 import { lockFolder } from './folder-lock.js';
 import {
   type Checkpoint,
@@ -17,15 +19,21 @@ const UNFINISHED_NAME = 'checkpoint.tmp';
 const KEPT = 2;
 const READ_BYTES = 1 << 28;
 
-/** The checkpoints in one folder, which this run holds until `close`. Other files are left alone. */
+/**
+ * The checkpoints in one folder, which this run holds until `close`. Other files are left alone.
+ *
+ * A checkpoint comes and goes only by a rename out of or into this run's lock, which is a folder.
+ * So a run that has lost its lock can change none, at whatever point it was paused.
+ */
 export class CheckpointStore {
   readonly folder: string;
-  readonly #unlock: () => Promise<void>;
+  readonly #lock: Lease;
+  readonly #unfinished: string;
 
   static async open(dir: string): Promise<CheckpointStore> {
     const folder = resolve(dir);
     try {
-      await mkdir(folder, { recursive: true });
+      await makeFolder(folder);
       return new CheckpointStore(folder, await lockFolder(folder));
     } catch (cause) {
       if (cause instanceof PlanError) throw cause;
@@ -36,9 +44,10 @@ export class CheckpointStore {
     }
   }
 
-  private constructor(folder: string, unlock: () => Promise<void>) {
+  private constructor(folder: string, lock: Lease) {
     this.folder = folder;
-    this.#unlock = unlock;
+    this.#lock = lock;
+    this.#unfinished = join(lock.path, UNFINISHED_NAME);
   }
 
   /** The newest that is whole. */
@@ -46,7 +55,10 @@ export class CheckpointStore {
     const faults: string[] = [];
     for (const id of (await this.#ids()).reverse()) {
       try {
-        return await decodeCheckpoint(await readShared(this.#pathOf(id)));
+        const checkpoint = await readCheckpoint(this.#pathOf(id));
+        // The run that wrote it may have ended before it could sync it.
+        await syncFolder(this.folder);
+        return checkpoint;
       } catch (cause) {
         const fault = `${this.#pathOf(id)} cannot be read: ${messageOf(cause)}.`;
         if (cause instanceof VersionError)
@@ -63,17 +75,17 @@ export class CheckpointStore {
 
   /** Returns its size once it is on disk. Until then no earlier one is touched. */
   async save(checkpoint: Checkpoint): Promise<number> {
-    const unfinished = join(this.folder, UNFINISHED_NAME);
     const pieces = encodeCheckpoint(checkpoint);
     try {
-      await writeFile(unfinished, pieces, { flush: true, mode: 0o600 });
-      await rename(unfinished, this.#pathOf(checkpoint.id));
+      // Version 0.1 wrote this file beside the checkpoints, and may have left it there.
+      await unlessMissing(rename(join(this.folder, UNFINISHED_NAME), this.#unfinished));
+      await writeFile(this.#unfinished, pieces, { flush: true, mode: 0o600 });
+      await rename(this.#unfinished, this.#pathOf(checkpoint.id));
       await syncFolder(this.folder);
     } catch (cause) {
+      this.#lock.check();
       const message = `A checkpoint cannot be written to ${this.folder}: ${messageOf(cause)}. Earlier ones are intact; fix that and run the job again.`;
-      throw Object.assign(new Error(message, { cause }), {
-        code: (cause as NodeJS.ErrnoException).code,
-      });
+      throw withCodeOf(cause, message);
     }
     const ids = await this.#ids();
     const kept = ids.filter((id) => id <= checkpoint.id).slice(-KEPT);
@@ -83,11 +95,18 @@ export class CheckpointStore {
 
   /** Oldest first: if this is cut short, what is left is still the newest. */
   async clear(): Promise<void> {
-    await this.#remove(await this.#ids());
+    try {
+      await this.#remove(await this.#ids());
+      // One that came back after a power cut would make the next run skip its input.
+      await syncFolder(this.folder);
+    } catch (cause) {
+      const message = `Its results are published, but the checkpoints in ${this.folder} cannot be cleared: ${messageOf(cause)}`;
+      throw new JobError(withCodeOf(cause, message));
+    }
   }
 
   async close(): Promise<void> {
-    await rm(join(this.folder, UNFINISHED_NAME), { force: true }).finally(this.#unlock);
+    await this.#lock.release();
   }
 
   async #ids(): Promise<number[]> {
@@ -99,7 +118,11 @@ export class CheckpointStore {
   }
 
   async #remove(ids: readonly number[]): Promise<void> {
-    for (const id of ids) await rm(this.#pathOf(id), { force: true });
+    for (const id of ids) {
+      await unlessMissing(rename(this.#pathOf(id), this.#unfinished));
+      await rm(this.#unfinished, { force: true });
+    }
+    this.#lock.check();
   }
 
   #pathOf(id: number): string {
@@ -107,18 +130,27 @@ export class CheckpointStore {
   }
 }
 
-/** Into shared memory, so that each subtask can be handed its part without a copy. */
-async function readShared(path: string): Promise<Buffer> {
+async function readCheckpoint(path: string): Promise<Checkpoint> {
   const file = await open(path);
   try {
-    const bytes = Buffer.from(new SharedArrayBuffer((await file.stat()).size));
-    let filled = 0;
-    for (let count = 1; count > 0 && filled < bytes.length; filled += count) {
-      count = (await file.read(bytes, filled, Math.min(bytes.length - filled, READ_BYTES)))
-        .bytesRead;
-    }
-    return bytes.subarray(0, filled);
+    const { size } = await file.stat();
+    return await decodeCheckpoint({
+      length: size,
+      subarray: (start, end) => readShared(file, start, Math.min(end, size)),
+    });
   } finally {
     await file.close();
   }
+}
+
+/** Into shared memory, so that each subtask can be handed its part without a copy. */
+async function readShared(file: FileHandle, start: number, end: number): Promise<Buffer> {
+  const bytes = Buffer.from(new SharedArrayBuffer(end - start));
+  for (let filled = 0; filled < bytes.length;) {
+    const wanted = Math.min(bytes.length - filled, READ_BYTES);
+    const { bytesRead } = await file.read(bytes, filled, wanted, start + filled);
+    if (bytesRead === 0) return bytes.subarray(0, filled);
+    filled += bytesRead;
+  }
+  return bytes;
 }
