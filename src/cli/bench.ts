@@ -1,9 +1,9 @@
-import { accessSync, constants, statSync, writeFileSync } from 'node:fs';
-import { constants as osConstants } from 'node:os';
-import { dirname } from 'node:path';
+import { writeFileSync } from 'node:fs';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { BenchReport, StrategyBenchOptions, Subtasks } from '../bench/index.js';
+import { Interrupts } from './interrupts.js';
 import { loadJob, parseParams, wholeNumber } from './job-arguments.js';
+import { checkOutputFlag, inputsOf } from './output-flags.js';
 import { ExitCode, UsageError } from './report-error.js';
 
 const EXAMPLES = `
@@ -90,22 +90,25 @@ async function bench(
   if ((flags.records === undefined) !== (flags.key === undefined)) {
     throw new UsageError('--records and --key go together: --records FILE.jsonl --key FIELD.');
   }
-  for (const path of [flags.output, flags.html]) if (path !== undefined) checkWritable(path);
+  const { records } = flags;
+  const inputs =
+    file === undefined ? (records ? [records] : []) : inputsOf(file, parseParams(words));
+  checkOutputFlag('bench -o', flags.output, inputs);
+  checkOutputFlag('bench --html', flags.html, inputs);
 
   const { reportHtml, reportText } = await import('../bench/index.js');
   // Cancelling lets a job's file sinks clear up.
   const interrupt = new AbortController();
-  const onInterrupt = (): void => interrupt.abort();
-  process.once('SIGINT', onInterrupt);
+  const interrupts = new Interrupts(() => interrupt.abort());
   let report: BenchReport;
   try {
     report = await measure(file, words, flags, interrupt.signal);
   } catch (error) {
     if (!interrupt.signal.aborted) throw error;
-    process.exitCode = 128 + osConstants.signals.SIGINT;
+    process.exitCode = interrupts.exitCode;
     return;
   } finally {
-    process.off('SIGINT', onInterrupt);
+    interrupts.close();
     showStatus('');
   }
 
@@ -165,16 +168,4 @@ function refuseStrayFlags(command: Command, hasFile: boolean): void {
       ? `${stray.long} is for the strategies, but ${command.args[0]} was taken as a job file. Separate a list with commas.`
       : `${stray.long} needs a job file. For the strategies, set the counts with --subtasks.`,
   );
-}
-
-/** Before the measuring, which would otherwise be lost. */
-function checkWritable(path: string): void {
-  try {
-    const existing = statSync(path, { throwIfNoEntry: false });
-    accessSync(existing ? path : dirname(path), constants.W_OK);
-    if (path !== '' && !existing?.isDirectory()) return;
-  } catch (error) {
-    throw new UsageError(`Cannot write ${path}: ${(error as Error).message}`);
-  }
-  throw new UsageError(`Cannot write "${path}": name a file.`);
 }

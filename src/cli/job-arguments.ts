@@ -8,7 +8,7 @@ import { loadModule } from '../workers/load-module.js';
 import { LoadError, UsageError } from './report-error.js';
 
 /** Node also runs a script that has no extension. */
-const MODULE_EXTENSION = /^(\.[cm]?[jt]s|\.[jt]sx)?$/;
+export const MODULE_EXTENSION = /^(\.[cm]?[jt]s|\.[jt]sx)?$/;
 
 export interface JobFlags {
   readonly job?: string;

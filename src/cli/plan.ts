@@ -6,6 +6,7 @@ import { describePlan } from '../graph/describe.js';
 import type { Plan } from '../graph/plan.js';
 import { topologyOf } from '../graph/topology.js';
 import { type JobFlags, loadJob, parseParams, withJobArguments } from './job-arguments.js';
+import { checkOutputFlag, inputsOf } from './output-flags.js';
 import { reportError, UsageError } from './report-error.js';
 
 /** Each is loaded when asked for, so that other commands do not pay for them. */
@@ -65,6 +66,7 @@ async function plan(file: string, words: string[], flags: PlanFlags): Promise<vo
   const job = await loadJob(file, flags.job);
   const text = await RENDERERS[format](job.preview(params, { parallelism }));
   if (output === '-') return print(text);
+  checkOutputFlag('plan -o', output, inputsOf(file, params));
   try {
     writeFileSync(output, text);
   } catch (error) {

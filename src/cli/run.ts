@@ -8,6 +8,7 @@ import {
   wholeNumber,
   withJobArguments,
 } from './job-arguments.js';
+import { checkOutputFlag, inputsOf } from './output-flags.js';
 import { UsageError } from './report-error.js';
 import { terminalProgress } from './terminal-progress.js';
 import { addPageFlags, type PageFlags, startWithPage } from './watch-page.js';
@@ -46,10 +47,11 @@ async function run(file: string, words: string[], flags: RunFlags): Promise<void
   }
   const options = { parallelism, seed, maxHeapMb, ...(dir && { checkpoint: { dir, intervalMs } }) };
   const job = await loadJob(file, flags.job);
+  checkOutputFlag('run --report', flags.report, inputsOf(file, params));
   const terminal = terminalProgress();
-  const running = await startWithPage(flags, () =>
+  const { run: running, reported } = await startWithPage(flags, () =>
     job.launch(params, { ...options, onProgress: terminal?.onProgress }, 'stdout'),
   );
   terminal?.watch(running);
-  await awaitInterruptibly(running);
+  await awaitInterruptibly(running, reported);
 }

@@ -19,21 +19,19 @@ export function addPageFlags(command: Command): void {
     .option('--report <file.html>', 'save the dashboard as one file when the job ends');
 }
 
-/** Starts a job with the dashboard and report that the flags ask for. Neither is loaded otherwise. */
+/**
+ * Starts a job with the dashboard and report that the flags ask for. Neither is loaded otherwise.
+ * `reported` resolves once the report is saved, or has failed and said so.
+ */
 export async function startWithPage<Run extends JobHandle>(
   { ui, uiPort, report }: PageFlags,
   start: () => Run,
-): Promise<Run> {
-  if (!ui && report === undefined) return start();
-  const { checkReportPath, saveReport } = await import('../views/dashboard/report.js');
+): Promise<{ run: Run; reported?: Promise<void> }> {
+  if (!ui && report === undefined) return { run: start() };
+  const { saveReport } = await import('../views/dashboard/report.js');
   const { openDashboard } = await import('../views/dashboard/server.js');
   let dashboard: Dashboard | undefined;
   try {
-    if (report !== undefined) checkReportPath(report);
-    // A forgotten file name must not turn a param or an input file into the report.
-    if (report !== undefined && !/\.html?$/i.test(report)) {
-      throw new Error(`--report needs a file name that ends in .html, but got ${report}.`);
-    }
     if (ui) dashboard = await openDashboard({ port: uiPort });
   } catch (error) {
     throw new UsageError(messageOf(error));
@@ -50,11 +48,10 @@ export async function startWithPage<Run extends JobHandle>(
     dashboard.watch(run);
     console.error(`millrace: the dashboard is at ${dashboard.url}`);
   }
-  if (report !== undefined) {
-    saveReport(run, report).catch((error: unknown) => {
-      console.error(`millrace: ${messageOf(error)}`);
-      process.exitCode ||= ExitCode.Failure;
-    });
-  }
-  return run;
+  if (report === undefined) return { run };
+  const reported = saveReport(run, report).catch((error: unknown) => {
+    console.error(`millrace: ${messageOf(error)}`);
+    process.exitCode ||= ExitCode.Failure;
+  });
+  return { run, reported };
 }

@@ -38,7 +38,7 @@ test('a wrong flag or file gets one line', async () => {
     ['-p 2', /needs a job file/],
     ['--records a.jsonl', /--key FIELD/],
     ['--records no-such.jsonl --key k', /no-such\.jsonl/],
-    ['--html no-such-folder/a.html', /Cannot write/],
+    ['--html no-such-folder/a.html', /folder does not exist/],
     ['no-such-job.ts', /no job file/],
   ]) {
     const { code, stdout, stderr } = await runNode(bench(line));

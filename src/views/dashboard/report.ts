@@ -1,6 +1,6 @@
-import { accessSync, constants, statSync, writeFileSync } from 'node:fs';
-import { dirname, resolve, sep } from 'node:path';
-import { messageOf, show } from '../../core/errors.js';
+import { writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { checkOutputPath, explainingOutput } from '../../core/output-path.js';
 import type { JobResult } from '../../engine/metrics.js';
 import { renderPage } from './page.js';
 import { Recording, type WatchedJob } from './recording.js';
@@ -24,30 +24,10 @@ export async function saveReport(job: WatchedJob, path: string): Promise<void> {
   await recording.ended;
   const page = renderPage(recording, 'report');
   // In one step, so that a caller who exits as soon as the job has ended still gets a whole file.
-  explained(path, () => writeFileSync(target, page));
+  explainingOutput('report', path, () => writeFileSync(target, page));
 }
 
 /** Throws if a report could not be saved at `path`. Changes nothing there. */
 export function checkReportPath(path: string): void {
-  if (typeof path !== 'string' || path === '') {
-    throw new TypeError(`A report needs a file name such as report.html, but got ${show(path)}.`);
-  }
-  explained(path, () => {
-    const existing = statSync(path, { throwIfNoEntry: false });
-    if (existing?.isDirectory() || path.endsWith(sep)) {
-      throw new Error('it is a folder. Name a file in it.');
-    }
-    if (!statSync(dirname(path), { throwIfNoEntry: false })?.isDirectory()) {
-      throw new Error('its folder does not exist. Create it first.');
-    }
-    accessSync(existing ? path : dirname(path), constants.W_OK);
-  });
-}
-
-function explained(path: string, action: () => void): void {
-  try {
-    action();
-  } catch (cause) {
-    throw new Error(`The report cannot be written to ${path}: ${messageOf(cause)}`, { cause });
-  }
+  checkOutputPath('report', path);
 }
