@@ -90,11 +90,17 @@ async function bench(
   if ((flags.records === undefined) !== (flags.key === undefined)) {
     throw new UsageError('--records and --key go together: --records FILE.jsonl --key FIELD.');
   }
-  const { records } = flags;
-  const inputs =
-    file === undefined ? (records ? [records] : []) : inputsOf(file, parseParams(words));
-  checkOutputFlag('bench -o', flags.output, inputs);
-  checkOutputFlag('bench --html', flags.html, inputs);
+  const findInputs = async (): Promise<string[]> => {
+    if (file === undefined) return flags.records === undefined ? [] : [flags.records];
+    return inputsOf(
+      file,
+      await loadJob(file, flags.job),
+      parseParams(words),
+      flags.parallelism?.[0],
+    );
+  };
+  await checkOutputFlag('bench -o', flags.output, findInputs);
+  await checkOutputFlag('bench --html', flags.html, findInputs);
 
   const { reportHtml, reportText } = await import('../bench/index.js');
   // Cancelling lets a job's file sinks clear up.

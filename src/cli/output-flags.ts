@@ -1,6 +1,9 @@
+import { existsSync } from 'node:fs';
 import { extname } from 'node:path';
+import type { Job } from '../api/job.js';
 import { messageOf } from '../core/errors.js';
 import { checkOutputPath } from '../core/output-path.js';
+import { inputFilesOf } from '../graph/input-files.js';
 import { MODULE_EXTENSION } from './job-arguments.js';
 import { UsageError } from './report-error.js';
 
@@ -12,14 +15,15 @@ const OUTPUTS = {
   'bench -o': { what: 'report', isPage: false },
 };
 
-/** Refuses a path that cannot be written, or is one of `inputs`, before any work is done for it. */
-export function checkOutputFlag(
+/** Refuses a path that cannot be written, or is an input, before any work is done for it. */
+export async function checkOutputFlag(
   flag: keyof typeof OUTPUTS,
   path: string | undefined,
-  inputs: readonly string[],
-): void {
+  findInputs: () => Promise<string[]>,
+): Promise<void> {
   if (path === undefined) return;
   const { what, isPage } = OUTPUTS[flag];
+  const inputs = existsSync(path) ? await findInputs() : [];
   try {
     checkOutputPath(what, path, inputs);
   } catch (error) {
@@ -34,9 +38,14 @@ export function checkOutputFlag(
   }
 }
 
-/** The job's file, and every text in its params, as the job may read a file by that name. */
-export function inputsOf(file: string, params: unknown): string[] {
-  return [file, ...textsIn(params)];
+/** The job's file, its sources' files, and every text in its params, which its own code may open. */
+export async function inputsOf(
+  file: string,
+  job: Job,
+  params: unknown,
+  parallelism?: number,
+): Promise<string[]> {
+  return [file, ...(await inputFilesOf(job.preview(params, { parallelism }))), ...textsIn(params)];
 }
 
 function textsIn(value: unknown): string[] {

@@ -66,7 +66,7 @@ async function plan(file: string, words: string[], flags: PlanFlags): Promise<vo
   const job = await loadJob(file, flags.job);
   const text = await RENDERERS[format](job.preview(params, { parallelism }));
   if (output === '-') return print(text);
-  checkOutputFlag('plan -o', output, inputsOf(file, params));
+  await checkOutputFlag('plan -o', output, () => inputsOf(file, job, params, parallelism));
   try {
     writeFileSync(output, text);
   } catch (error) {

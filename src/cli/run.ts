@@ -47,7 +47,9 @@ async function run(file: string, words: string[], flags: RunFlags): Promise<void
   }
   const options = { parallelism, seed, maxHeapMb, ...(dir && { checkpoint: { dir, intervalMs } }) };
   const job = await loadJob(file, flags.job);
-  checkOutputFlag('run --report', flags.report, inputsOf(file, params));
+  await checkOutputFlag('run --report', flags.report, () =>
+    inputsOf(file, job, params, parallelism),
+  );
   const terminal = terminalProgress();
   const { run: running, reported } = await startWithPage(flags, () =>
     job.launch(params, { ...options, onProgress: terminal?.onProgress }, 'stdout'),

@@ -1,7 +1,9 @@
+import { fileURLToPath } from 'node:url';
 import type { CallerInput } from '../connectors/caller-input.js';
 import { showStatus, StreamWord } from '../connectors/standard-streams.js';
 import { JobError } from '../core/errors.js';
 import { SharedLock } from '../core/shared-lock.js';
+import { inputFilesOf } from '../graph/input-files.js';
 import type { Chain, Plan } from '../graph/plan.js';
 import { type Topology, topologyOf } from '../graph/topology.js';
 import { Board, Halt } from '../workers/board.js';
@@ -112,6 +114,11 @@ export class JobRun implements JobHandle {
   /** For the command line: a status line on the terminal, which the job's own output erases. */
   showStatus(text: string): void {
     showStatus(this.#streams, text);
+  }
+
+  /** For reports, which must replace none of them: the job's module and its input files. */
+  async neededFiles(): Promise<string[]> {
+    return [fileURLToPath(this.#job.url), ...(await inputFilesOf(this.#plan))];
   }
 
   get isCancelled(): boolean {

@@ -73,6 +73,11 @@ export class RecordStream<T> implements JobStream<T> {
     return this.#run.topology;
   }
 
+  /** @internal */
+  neededFiles(): Promise<string[]> {
+    return this.#run.neededFiles();
+  }
+
   metrics(): JobMetrics {
     return this.#run.metrics();
   }

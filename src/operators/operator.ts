@@ -136,6 +136,8 @@ export interface SourceDefinition {
   /** `one`: a single subtask. `one-by-default`: more only if the source itself is given more. */
   readonly subtasks: 'one' | 'one-by-default' | 'many';
   readonly bounded: boolean | undefined;
+  /** The files that it would read now, so that no report replaces one. */
+  inputFiles?(): Promise<string[]>;
   /** Side outputs that take records it would otherwise refuse, and so must be read. */
   readonly tags?: readonly OutputTag[];
   /** It may push an object that it, or the user's code, still holds. */

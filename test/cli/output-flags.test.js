@@ -3,6 +3,7 @@ import { linkSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
+import { writeReport } from 'millrace/views';
 import { scratch } from '../connectors/scratch.js';
 import { runNode } from '../support/child.js';
 import { deadline } from '../support/jobs.js';
@@ -36,6 +37,9 @@ for (const [line, message] of [
   ['plan job.mjs input:=["in.json"] -o in.json', /would replace in\.json/],
   ['run job.mjs --report soft.html', /would replace job\.mjs/],
   ['run job.mjs input=in.html --report in.html', /would replace in\.html/],
+  ['run job.mjs --report in.html', /would replace in\.html/],
+  ['plan job.mjs input=in.* -o in.json', /would replace in\.json/],
+  ['bench job.mjs input=. --html in.html', /would replace in\.html/],
 ]) {
   test(`${line.replace(` ${QUICK}`, '')} is refused`, posix, async (t) => {
     const { cwd, millrace } = setUp(t);
@@ -47,6 +51,16 @@ for (const [line, message] of [
     }
   });
 }
+
+test("writeReport refuses the job's module and its input", posix, async (t) => {
+  const { cwd } = setUp(t);
+  const { job } = await import(pathToFileURL(join(cwd, 'job.mjs')));
+  const stream = job.stream({ input: join(cwd, 'in.*') }, { singleThread: true });
+  for (const name of ['soft.html', 'in.html']) {
+    await assert.rejects(writeReport(stream, join(cwd, name)), /would replace/);
+  }
+  stream.cancel();
+});
 
 test('a file that the job does not need is replaced', posix, async (t) => {
   const { cwd, millrace } = setUp(t);

@@ -7,7 +7,7 @@ import { CountingSource } from '../replay.js';
 import type { OnBadRecord } from './bad-records.js';
 import { type FileList, listCoordinator, readerCoordinator } from './file-coordinator.js';
 import { FileSource } from './file-source.js';
-import { findInputs, releaseInputs, STDIN } from './find-files.js';
+import { findFiles, findInputs, releaseInputs, STDIN } from './find-files.js';
 import type { Format } from './format.js';
 
 /** A file, a folder or a glob, or several. The readers also take `'-'` for stdin. */
@@ -49,6 +49,7 @@ export function fileSource(format: Format, paths: Paths, options: ReadOptions): 
     subtasks: readsStdin ? 'one' : 'many',
     bounded: checkFlag('bounded', options.bounded) ?? (readsStdin ? undefined : true),
     tags: tagged ? [onBadRecord] : [],
+    inputFiles: () => findFiles(patterns.map((path) => (path === STDIN ? '/dev/stdin' : path))),
     async coordinate(setup) {
       const files = await findInputs(patterns);
       const release = async (): Promise<void> => releaseInputs(files);
@@ -74,6 +75,7 @@ export function fileListSource(paths: Paths): SourceDefinition {
     name: 'listFiles',
     subtasks: 'one',
     bounded: true,
+    inputFiles: () => findFiles(patterns),
     coordinate: (setup) => listCoordinator(patterns, setup),
     create(host) {
       const { names, pushedBefore } = host.shared as FileList;

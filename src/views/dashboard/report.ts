@@ -1,18 +1,23 @@
-import { writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { checkOutputPath, explainingOutput } from '../../core/output-path.js';
+import type { JobRun } from '../../engine/job-run.js';
 import type { JobResult } from '../../engine/metrics.js';
 import { renderPage } from './page.js';
 import { Recording, type WatchedJob } from './recording.js';
 
 /**
  * Follows a job and, once it has ended in any way, saves its dashboard as one HTML file.
- * Then settles as the job did. A path that cannot be written is refused at once.
+ * Then settles as the job did. A path that cannot be written, or that the job needs, is refused at once.
  * @example
  * const result = await writeReport(job.start(), 'report.html');
  */
 export async function writeReport(job: WatchedJob, path: string): Promise<JobResult> {
   checkReportPath(path);
+  // First, so that the job is followed from its start, and a failure of it is not left unhandled.
+  Recording.of(job);
+  if (existsSync(path))
+    checkOutputPath('report', path, await (job as Partial<JobRun>).neededFiles?.());
   await saveReport(job, path);
   return job.result;
 }
