@@ -1,4 +1,5 @@
 import { PlanError, show } from '../core/errors.js';
+import { baseOf } from './built-ins.js';
 
 export type Class = abstract new (...args: never[]) => object;
 
@@ -7,24 +8,25 @@ export const enum ClassId {
   NoPrototype,
 }
 
-/** Built-ins whose hidden contents the library codec carries, so that subclasses can be registered. */
-const CARRIED_BASES: readonly Class[] = [Array, Map, Set, Date, RegExp, Error];
-
 /** The prototypes that records may have. Every thread numbers them alike, by order of registration. */
 export class ClassTable {
   readonly #prototypes: (object | null)[] = [Object.prototype, null];
+  /** As `#prototypes`, with a gap for each class that extends a built-in such as Map. */
+  readonly #ordinary: (object | null | undefined)[] = [...this.#prototypes];
 
   register(type: Class): void {
     if (typeof type !== 'function' || typeof type.prototype !== 'object') {
       throw new PlanError(`registerClass takes a class, but got ${show(type)}.`);
     }
-    if (hidesState(type)) {
+    if (baseOf(type.prototype) === undefined) {
       throw new PlanError(
         `Class ${type.name} cannot be registered: it has private (#) or native state, which cannot be read ` +
           'from outside and would be lost. Use ordinary fields, or map its instances to plain objects.',
       );
     }
-    if (this.idOf(type.prototype) < 0) this.#prototypes.push(type.prototype);
+    if (this.idOf(type.prototype) >= 0) return;
+    this.#prototypes.push(type.prototype);
+    this.#ordinary.push(baseOf(type.prototype) === Object ? type.prototype : undefined);
   }
 
   /** -1 if the prototype is not registered. */
@@ -34,9 +36,7 @@ export class ClassTable {
 
   /** As `idOf`, but only for classes whose instances are nothing more than their fields. */
   ordinaryIdOf(prototype: object | null): number {
-    const id = this.idOf(prototype);
-    const special = id > ClassId.NoPrototype && CARRIED_BASES.some((b) => prototype instanceof b);
-    return special ? -1 : id;
+    return this.#ordinary.indexOf(prototype);
   }
 
   prototypeOf(id: number): object | null | undefined {
@@ -46,14 +46,4 @@ export class ClassTable {
   get names(): string[] {
     return this.#prototypes.map((prototype) => prototype?.constructor.name ?? '');
   }
-}
-
-function hidesState(type: Class): boolean {
-  if (type === Function.prototype || (type as unknown) === Object) return false;
-  if (CARRIED_BASES.includes(type) || Object.getPrototypeOf(type) === Error) {
-    if (type.toString().includes('[native code]')) return false;
-  }
-  // The second and third forms are what compilers turn private fields into.
-  const hidden = /\bthis\.#|__privateAdd\(|__classPrivateField|\{\s*\[native code\]/;
-  return hidden.test(type.toString()) || hidesState(Object.getPrototypeOf(type));
 }

@@ -1,9 +1,12 @@
 import { compile } from '../core/specialise.js';
 import { hasFields, isHole, looksDense } from './arrays.js';
+import { baseOf, holdsOwnMethod } from './built-ins.js';
 import type { ClassTable } from './classes.js';
-import { isBuiltIn, pack, unpack } from './packing.js';
+import { type CopyRules, deepCopy, emptyCopy } from './deep-copy.js';
+import { Checked, defineField, FieldChecks, fieldKeys, showsAllFields } from './fields.js';
+import { describePart } from './place.js';
+import { Repeats } from './repeats.js';
 import {
-  defineField,
   fieldList,
   type Shape,
   shapeBindings,
@@ -11,7 +14,10 @@ import {
   shapeGuard,
   ShapeTable,
 } from './shapes.js';
-import { MAX_DEPTH } from './wire.js';
+import { MAX_DEPTH, VIEW_PROTOTYPES } from './wire.js';
+
+/** What becomes of an object that cannot be copied, because it has private or native state. */
+export type Foreign = 'share' | 'refuse';
 
 type Copy = (value: object) => object;
 
@@ -20,15 +26,23 @@ interface ShapeCopier {
   readonly checkAndCopy: Copy;
 }
 
-/** Thrown to leave the fast path for the library, which follows cycles and words the errors. */
+/** Thrown to leave the fast path for `deepCopy`, which follows cycles and words the errors. */
 const LEAVE = Symbol('leave');
 
 /**
- * Returns a function that makes deep copies, specialised to the shapes that it meets.
- * `foreign` says what becomes of an instance of an unregistered class, which cannot be copied.
+ * Returns a function that makes deep copies, specialised to the shapes that it meets. A class need
+ * not be registered, and functions are passed on as they are. A function given as `foreign` is
+ * called only when an object cannot be copied.
  */
-export function createCopier(classes: ClassTable, foreign: 'share' | 'refuse'): <T>(value: T) => T {
+export function createCopier(
+  classes: ClassTable,
+  foreign: Foreign | (() => Foreign),
+): <T>(value: T) => T {
   const shapes = new ShapeTable(learn);
+  const checks = new FieldChecks();
+  const repeats = new Repeats();
+  const mayShare = () => (typeof foreign === 'function' ? foreign() : foreign) === 'share';
+  const rules = inThreadRules(mayShare);
   let depth = 0;
   let copyRecord: Copy = copyObject;
 
@@ -58,65 +72,110 @@ export function createCopier(classes: ClassTable, foreign: 'share' | 'refuse'): 
     const prototype = Object.getPrototypeOf(value);
     if (prototype === Array.prototype) return copyArray(value as unknown[]);
     if (prototype !== Object.prototype && classes.ordinaryIdOf(prototype) < 0) {
-      return copySpecial(value, prototype);
+      if (ArrayBuffer.isView(value)) return copyTypedArray(value as Uint8Array, prototype);
+      if (prototype === Date.prototype) return copyDate(value as Date);
+      const base = baseOf(prototype);
+      if (base === undefined && mayShare()) return value;
+      if (base !== Object) return copyCollection(value as Set<unknown>, prototype);
     }
     const shape = prototype === null ? undefined : shapes.find(value, prototype);
-    if (shape !== undefined) {
-      if (depth === 0) copyRecord = shape.checkAndCopy;
-      return shape.copy(value);
-    }
+    if (shape === undefined) return copyShapeless(value, prototype);
+    if (depth === 0) copyRecord = shape.checkAndCopy;
+    else if (repeats.isRepeat(value, 0)) throw LEAVE;
+    return shape.copy(value);
+  }
+
+  function copyShapeless(value: object, prototype: object | null): object {
+    if (!shapes.checkOrdinary(value, prototype)) throw LEAVE;
+    checks.renew();
     return copyFields(value, Object.create(prototype));
   }
 
   function copyFields(value: object, copy: object): object {
-    for (const [name, field] of Object.entries(value)) defineField(copy, name, copyPart(field));
+    const fields = Object.entries(value);
+    if (repeats.isRepeat(value, fields.length)) throw LEAVE;
+    for (const [name, field] of fields) defineField(copy, name, copyPart(field));
     return copy;
   }
 
-  function copyArray(array: unknown[]): object {
-    const copy = array.slice();
-    let dense = looksDense(array);
-    for (let i = 0; dense && i < copy.length; i++) {
-      const item = copy[i];
-      if (typeof item === 'object') copy[i] = copyPart(item);
-      else if (item === undefined) dense = !isHole(array, i);
-    }
-    return dense ? copy : copyFields(array, copy);
+  function admit(builtIn: object, type: number, elements: number): void {
+    if (repeats.isRepeat(builtIn, elements) || checks.findsFields(builtIn, type)) throw LEAVE;
   }
 
-  function copySpecial(value: object, prototype: object): object {
-    if (prototype === Buffer.prototype) return Buffer.from(value as Buffer);
-    if (!isBuiltIn(prototype) && classes.idOf(prototype) < 0) {
-      if (foreign === 'share') return value;
-      throw LEAVE;
+  function copyArray(array: unknown[]): object {
+    if (!looksDense(array)) {
+      if (!showsAllFields(array)) throw LEAVE;
+      return copyFields(array, array.slice());
     }
-    if (ArrayBuffer.isView(value) && 'slice' in value) return (value as Uint8Array).slice();
-    if (hasFields(value)) return copyByLibrary(value);
-    if (prototype === Date.prototype) return new Date((value as Date).getTime());
-    if (prototype === Set.prototype) return new Set(Array.from(value as Set<unknown>, copyPart));
-    if (prototype !== Map.prototype) return copyByLibrary(value);
+    admit(array, Checked.Array, array.length);
+    const copy = array.slice();
+    for (let i = 0; i < copy.length; i++) {
+      const item = copy[i];
+      if (typeof item === 'object') copy[i] = copyPart(item);
+      else if (item === undefined && isHole(array, i)) throw LEAVE;
+    }
+    return copy;
+  }
+
+  function copyTypedArray(array: Uint8Array, prototype: object): object {
+    const kind = VIEW_PROTOTYPES.indexOf(prototype);
+    if (kind < 0) throw LEAVE;
+    admit(array, Checked.FirstView + kind, array.length >>> 3);
+    if (prototype !== Buffer.prototype) return array.slice();
+    const copy = Buffer.allocUnsafeSlow(array.length);
+    copy.set(array);
+    return copy;
+  }
+
+  function copyDate(date: Date): object {
+    if (hasFields(date)) throw LEAVE;
+    admit(date, Checked.Date, 0);
+    return new Date(date.getTime());
+  }
+
+  function copyCollection(value: Map<unknown, unknown> | Set<unknown>, prototype: object): object {
+    const isMap = prototype === Map.prototype;
+    if ((!isMap && prototype !== Set.prototype) || hasFields(value)) throw LEAVE;
+    admit(value, isMap ? Checked.Map : Checked.Set, value.size);
+    if (!isMap) return new Set(Array.from(value, copyPart));
     const copy = new Map<unknown, unknown>();
     for (const [key, item] of value as typeof copy) copy.set(copyPart(key), copyPart(item));
     return copy;
   }
 
-  function copyByLibrary(value: object): object {
-    try {
-      return unpack(pack(value, classes), classes) as object;
-    } catch (error) {
-      if (foreign === 'share') return value;
-      throw error;
-    }
-  }
-
   return <T>(value: T): T => {
     if (typeof value !== 'object' || value === null) return value;
+    repeats.startWalk();
     try {
       return copyRecord(value) as T;
     } catch (error) {
       depth = 0;
       if (error !== LEAVE) throw error;
-      return copyByLibrary(value) as T;
+      return deepCopy(value, 'record', rules) as T;
     }
+  };
+}
+
+function inThreadRules(mayShare: () => boolean): CopyRules {
+  return {
+    baseOf(part) {
+      const base = baseOf(Object.getPrototypeOf(part));
+      return base === undefined || holdsOwnMethod(part) ? undefined : base;
+    },
+    replace(part, place) {
+      if (typeof part !== 'object' || mayShare()) return part;
+      throw new TypeError(
+        `${describePart(part, place)}, which cannot be copied, so another branch or state would see ` +
+          'changes to it. It has private (#) or native state, or holds a function bound to itself. ' +
+          'Convert it to plain data, or to a class with ordinary fields and methods as for env.registerClass.',
+      );
+    },
+    create(part, base) {
+      const prototype = Object.getPrototypeOf(part);
+      if (base === Object) return Object.create(prototype);
+      return Object.setPrototypeOf(emptyCopy(part, base), prototype);
+    },
+    keysOf: fieldKeys,
+    define: defineField,
   };
 }

@@ -1,7 +1,8 @@
 import type { ClassTable } from './classes.js';
 import type { ShapeDefinition } from './encoder.js';
+import { defineField } from './fields.js';
 import { compileShapeReader, type Read, type ReadCursor, type ShapeReader } from './shape-code.js';
-import { defineField, MAX_FIELDS } from './shapes.js';
+import { MAX_FIELDS } from './shapes.js';
 import { readNarrow, readWide } from './text.js';
 import { CONSTANTS, corrupt, MAX_DEPTH, Tag, VIEWS, type WireMemory } from './wire.js';
 
@@ -134,7 +135,7 @@ export class Decoder {
     take(cursor, p, 1 + Math.ceil(byteLength / 4));
     const type = VIEWS[kind] as Uint8ArrayConstructor | undefined;
     if (!type || byteLength % type.BYTES_PER_ELEMENT !== 0) corrupt('an unknown kind of array');
-    const bytes = kind === 0 ? Buffer.allocUnsafe(byteLength) : new Uint8Array(byteLength);
+    const bytes = kind === 0 ? Buffer.allocUnsafeSlow(byteLength) : new Uint8Array(byteLength);
     this.#memory.bytes.copy(bytes, 0, p * 4 + 4, p * 4 + 4 + byteLength);
     return kind === 0 || type === Uint8Array ? bytes : new type(bytes.buffer as ArrayBuffer);
   }

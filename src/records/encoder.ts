@@ -1,6 +1,8 @@
 import { hasFields, isHole, looksDense } from './arrays.js';
 import { ClassId, type ClassTable } from './classes.js';
 import { type Dictionary } from './dictionary.js';
+import { Checked, FieldChecks } from './fields.js';
+import { Repeats } from './repeats.js';
 import {
   compileNumberWriter,
   compileShapeWriter,
@@ -14,7 +16,8 @@ import {
 } from './shape-code.js';
 import { type Shape, ShapeTable } from './shapes.js';
 import { writeText } from './text.js';
-import { CONSTANTS, MAX_DEPTH, Position, Tag, VIEWS, type WireMemory } from './wire.js';
+import { bytesOf } from './views.js';
+import { CONSTANTS, MAX_DEPTH, Position, Tag, VIEW_PROTOTYPES, type WireMemory } from './wire.js';
 
 /** What a reader must be told before it meets a shape. Ids count up from 0. */
 export interface ShapeDefinition {
@@ -23,7 +26,6 @@ export interface ShapeDefinition {
   readonly hints: readonly Hint[];
 }
 
-const VIEW_PROTOTYPES: readonly object[] = VIEWS.map((type) => type.prototype);
 /** Records of the top level are guessed to have the shape that every this-many-th stranger had. */
 const MISSES_PER_GUESS = 64;
 
@@ -45,6 +47,8 @@ export class Encoder {
   readonly #classes: ClassTable;
   readonly #parts: WriterParts;
   readonly #shapes = new ShapeTable<ShapeWriter>((shape, sample) => this.#learn(shape, sample));
+  readonly #checks = new FieldChecks();
+  readonly #repeats = new Repeats();
   readonly #writeItem: Write<string>;
   readonly #writeName: Write<string>;
   /** Position and id of each string defined since the last `rollBack`. */
@@ -60,27 +64,24 @@ export class Encoder {
     this.#parts = {
       memory,
       dictionary,
+      repeats: this.#repeats,
+      rare: () => this.#rare(),
       writeValue: this.writeValue,
-      writeOther: (value, p, target) => this.#writeObject(value, p, target),
+      writeOther: (value, p, target) => this.#writeNested(value, p, target),
       writeUnknownText: (text, id, p, target) => this.#writeUnknownText(text, id, p, target),
     };
     this.writeNumber = compileNumberWriter(memory);
     this.writeString = compileStringWriter(this.#parts);
     this.#writeItem = compileStringWriter(this.#parts);
     this.#writeName = compileStringWriter(this.#parts);
-    this.writeRecord = this.#parts.writeOther;
+    this.writeRecord = (value, p, target) => this.#writeObject(value, p, target);
   }
 
   readonly writeValue: Write = (value, p, target) => {
     if (p + SCALAR_WORDS > target.end) return Position.Overflow;
     if (typeof value === 'number') return this.writeNumber(value, p, target);
     if (typeof value === 'string') return this.#writeItem(value, p, target);
-    if (typeof value === 'object' && value !== null) {
-      if (++this.#depth > MAX_DEPTH) return this.#rare();
-      p = this.#writeObject(value, p, target);
-      this.#depth--;
-      return p;
-    }
+    if (typeof value === 'object' && value !== null) return this.#writeNested(value, p, target);
     if (typeof value === 'bigint') {
       if (BigInt.asIntN(64, value) !== value) return this.#rare();
       this.#memory.words[p] = Tag.BigInt;
@@ -117,8 +118,20 @@ export class Encoder {
     return writeText(this.#memory, text, p, target.end);
   }
 
+  #writeNested(value: object, p: number, target: WriteTarget): number {
+    if (++this.#depth > MAX_DEPTH) return this.#rare();
+    p = this.#writeObject(value, p, target);
+    this.#depth--;
+    return p;
+  }
+
+  #isRare(builtIn: object, type: number, elements: number): boolean {
+    return this.#repeats.isRepeat(builtIn, elements) || this.#checks.findsFields(builtIn, type);
+  }
+
   #writeObject(value: object, p: number, target: WriteTarget): number {
     if (p + SCALAR_WORDS > target.end) return Position.Overflow;
+    if (p === target.position) this.#repeats.startWalk();
     if (Array.isArray(value)) return this.#writeArray(value, p, target);
     const prototype = Object.getPrototypeOf(value);
     const classId =
@@ -128,6 +141,7 @@ export class Encoder {
     const shape = prototype === null ? undefined : this.#shapes.find(value, prototype);
     if (this.newShapes.length > 0) return Position.Overflow;
     if (shape === undefined) return this.#writeFields(value, classId, p, target);
+    if (this.#repeats.isRepeat(value, 0)) return this.#rare();
     if (p === target.position && --this.#missesToGuess < 0) {
       this.writeRecord = shape.checkAndWrite;
       this.#missesToGuess = MISSES_PER_GUESS;
@@ -139,6 +153,7 @@ export class Encoder {
     const length = array.length;
     if (p + length >= target.end) return Position.Overflow;
     if (Object.getPrototypeOf(array) !== Array.prototype || !looksDense(array)) return this.#rare();
+    if (this.#isRare(array, Checked.Array, length)) return this.#rare();
     this.#memory.words[p++] = (length << 8) | Tag.Array;
     for (let i = 0; i < length && p < Position.Overflow; i++) {
       const item = array[i];
@@ -154,6 +169,9 @@ export class Encoder {
 
   #writeFields(value: object, classId: number, p: number, target: WriteTarget): number {
     const names = Object.keys(value);
+    if (this.#repeats.isRepeat(value, names.length)) return this.#rare();
+    if (!this.#shapes.checkOrdinary(value, Object.getPrototypeOf(value))) return this.#rare();
+    this.#checks.renew();
     this.#memory.words[p++] = (names.length << 8) | Tag.Fields;
     this.#memory.words[p++] = classId;
     for (const name of names) {
@@ -169,12 +187,15 @@ export class Encoder {
     if (ArrayBuffer.isView(value)) return this.#writeView(value, prototype, p, target);
     if (hasFields(value)) return this.#rare();
     if (prototype === Date.prototype) {
+      if (this.#isRare(value, Checked.Date, 0)) return this.#rare();
       words[p] = Tag.Date;
       return this.writeValue((value as Date).getTime(), p + 1, target);
     }
     const isMap = prototype === Map.prototype;
     if (!isMap && prototype !== Set.prototype) return this.#rare();
     const collection = value as Map<unknown, unknown>;
+    if (this.#isRare(value, isMap ? Checked.Map : Checked.Set, collection.size))
+      return this.#rare();
     words[p++] = (collection.size << 8) | (isMap ? Tag.Map : Tag.Set);
     for (const [key, item] of collection.entries()) {
       p = this.writeValue(key, p, target);
@@ -189,14 +210,11 @@ export class Encoder {
     if (kind < 0) return this.#rare();
     const after = p + 2 + Math.ceil(view.byteLength / 4);
     if (after > target.end) return Position.Overflow;
+    if (this.#isRare(view, Checked.FirstView + kind, (after - p) >> 1)) return this.#rare();
     const { words, bytes } = this.#memory;
     words[p] = (kind << 8) | Tag.View;
     words[p + 1] = view.byteLength;
-    const source =
-      view instanceof Uint8Array
-        ? view
-        : new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
-    bytes.set(source, p * 4 + 8);
+    bytes.set(view instanceof Uint8Array ? view : bytesOf(view), p * 4 + 8);
     return after;
   }
 

@@ -1,6 +1,7 @@
 import { Attention, type Push } from '../core/flow.js';
 import { compile } from '../core/specialise.js';
 import { type Dictionary, TextSite } from './dictionary.js';
+import type { Repeats } from './repeats.js';
 import { fieldList, type Shape, shapeBindings, shapeConstructor, shapeGuard } from './shapes.js';
 import { corrupt, Position, Tag, type WireMemory } from './wire.js';
 
@@ -54,6 +55,9 @@ export interface ShapeWriter {
 export interface WriterParts {
   readonly memory: WireMemory;
   readonly dictionary: Dictionary;
+  readonly repeats: Repeats;
+  /** Gives up on the record, which then goes to the library codec. */
+  readonly rare: () => number;
   readonly writeValue: Write;
   readonly writeOther: Write<object>;
   readonly writeUnknownText: (text: string, id: number, p: number, target: WriteTarget) => number;
@@ -116,7 +120,13 @@ export function compileShapeWriter(
     words[p++] = ${(id << 8) | Tag.Shape};
     ${fields.join('\n')}
     return p;`;
-  const guard = shapeGuard(shape, 'return writeOther(v, p, target)');
+  let guard = shapeGuard(shape, 'return writeOther(v, p, target)');
+  // A shape that holds only numbers and strings cannot lead to a shared part, and pays nothing.
+  if (hints.some((hint) => hint === 'object' || hint === 'other')) {
+    guard += `
+      if (p === target.position) repeats.startWalk();
+      else if (repeats.isRepeat(v, 0)) return rare();`;
+  }
   return compile(
     `{ write(v, p, target) { ${body} }, checkAndWrite(v, p, target) { ${guard} ${body} } }`,
     bindings,

@@ -1,4 +1,6 @@
 import { compile } from '../core/specialise.js';
+import { holdsOwnMethod } from './built-ins.js';
+import { defineField, showsAllFields } from './fields.js';
 
 /** The prototype and field names, in order, that a family of objects shares. */
 export interface Shape {
@@ -50,7 +52,7 @@ export class ShapeTable<Code> {
     // A shape that contains itself finds no code while it is being learned.
     node.sightings = -1;
     const shape = { prototype, names: Object.keys(value) };
-    if (shape.names.length !== fieldCount) return undefined;
+    if (shape.names.length !== fieldCount || !isOrdinary(value)) return undefined;
     this.#learning++;
     node.code = this.#learn(shape, value);
     this.#learning--;
@@ -58,10 +60,26 @@ export class ShapeTable<Code> {
     return node.code;
   }
 
+  /**
+   * For an object that `find` has no code for. If it is more than its enumerable fields, its shape
+   * is never learned, because compiled code would not notice the next such object.
+   */
+  checkOrdinary(value: object, prototype: object | null): boolean {
+    if (isOrdinary(value)) return true;
+    if (prototype === null) return false;
+    let node: Node<Code> | undefined = this.#root(prototype);
+    for (const name in value) node &&= this.#child(node, name, false);
+    if (node !== undefined) node.sightings = -1;
+    return false;
+  }
+
   #root(prototype: object): Node<Code> {
     if (prototype === Object.prototype) return this.#plainRoot;
     let root = this.#roots.get(prototype);
-    if (root === undefined) this.#roots.set(prototype, (root = new Node()));
+    if (root === undefined) {
+      this.#roots.set(prototype, (root = new Node()));
+      this.#nodeCount++;
+    }
     return root;
   }
 
@@ -88,6 +106,10 @@ export class ShapeTable<Code> {
   }
 }
 
+function isOrdinary(value: object): boolean {
+  return showsAllFields(value) && !holdsOwnMethod(value);
+}
+
 /** Field names reach generated code as the values of `k0`, `k1`, ..., never as source text. */
 export function shapeBindings({ prototype, names }: Shape): Record<string, unknown> {
   // Passing through an object interns the names, so that comparing them is comparing pointers.
@@ -110,20 +132,6 @@ export function shapeGuard({ names }: Shape, mismatch: string): string {
     let count = 0;
     for (const name in v) { if (count === ${names.length} || name !== ${expected}) ${mismatch}; count++; }
     if (count !== ${names.length}) ${mismatch};`;
-}
-
-/** Creates an own field even where assignment would not, as for `__proto__` or an inherited setter. */
-export function defineField(target: object, name: string, value: unknown): void {
-  if (name in target) {
-    Object.defineProperty(target, name, {
-      value,
-      writable: true,
-      enumerable: true,
-      configurable: true,
-    });
-  } else {
-    (target as Record<string, unknown>)[name] = value;
-  }
 }
 
 /**

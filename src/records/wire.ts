@@ -53,6 +53,8 @@ export const VIEWS = [
   BigUint64Array,
 ] as const;
 
+export const VIEW_PROTOTYPES: readonly object[] = VIEWS.map((type) => type.prototype);
+
 /** Nesting past this is taken for a cycle, which only the library codec can follow. */
 export const MAX_DEPTH = 100;
 

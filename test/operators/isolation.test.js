@@ -38,3 +38,7 @@ test('changing an emitted record does not change a combined aggregate', deadline
   const results = await jobs.reusedIntoCombiner.collect({}, single);
   assert.deepEqual(results, [{ key: 'all', value: [1, 2, 3] }]);
 });
+
+test('an instance of an unregistered class in state is not shared', deadline, async () => {
+  assert.deepEqual(await jobs.instanceInState.collect({}, single), [10, 20, 30]);
+});

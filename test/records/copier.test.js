@@ -26,11 +26,68 @@ test('a copy is equal to its original and shares no object with it', () => {
   }
 });
 
-test('an instance of an unregistered class is shared or refused, as asked', () => {
-  const record = { handle: new (class Handle {})() };
-  assert.equal(createCopier(classes, 'share')(record).handle, record.handle);
-  assert.throws(
-    () => createCopier(classes, 'refuse')(record),
-    /record\.handle is an instance of Handle/,
-  );
+class Money {
+  cents = 1;
+  parts = [1];
+}
+
+const containers = [
+  (part) => ({ part }),
+  (part) => new Map([['part', part]]),
+  (part) => new Set([part]),
+  (part) => Object.assign(new Error('bad'), { part }),
+  (part) => Object.assign(new Error('bad'), { part, run: Math.max }),
+  (part) => {
+    const cycle = { part, run: Math.max };
+    return Object.assign(cycle, { cycle });
+  },
+];
+const partOf = (container) => container.part ?? [...container.values()][0];
+
+test('an instance of an unregistered class is copied, wherever it is', () => {
+  const copy = createCopier(classes, () => assert.fail('Everything can be copied.'));
+  for (const contain of containers) {
+    for (const money of range(20).map(() => new Money())) {
+      const original = contain(money);
+      const copied = copy(original);
+      assert.deepEqual(partOf(copied), money);
+      assert.notEqual(partOf(copied).parts, money.parts);
+      assert.equal(copied.run, original.run);
+    }
+  }
+});
+
+test('only the part that cannot be copied is shared or refused, as asked', () => {
+  class Account {
+    #cents = 1;
+    read() {
+      return this.#cents;
+    }
+  }
+  class Counter {
+    count = 0;
+    add = () => this.count++;
+  }
+  let foreign;
+  const copy = createCopier(classes, () => foreign);
+  const natives = [new URL('file:///a'), [1].values(), setImmediate(() => {})];
+  for (const handle of [new Account(), new Counter(), ...natives]) {
+    for (const contain of range(10).flatMap(() => containers)) {
+      const part = { handle };
+      foreign = 'share';
+      const copied = partOf(copy(contain(part)));
+      assert.notEqual(copied, part);
+      assert.equal(copied.handle, handle);
+      foreign = 'refuse';
+      assert.throws(() => copy(contain(part)), /record\..+\.handle is an instance of.*plain data/);
+    }
+  }
+});
+
+test('a list that is too long for the call stack is copied', () => {
+  const list = range(50_000).reduce((next, id) => ({ id, next }), null);
+  let [original, copied] = [list, createCopier(classes, 'share')(list)];
+  for (; original !== null; original = original.next, copied = copied.next) {
+    assert.ok(copied !== original && copied.id === original.id);
+  }
 });

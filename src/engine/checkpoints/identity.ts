@@ -1,17 +1,14 @@
-import { types } from 'node:util';
 import { PlanError, show } from '../../core/errors.js';
 import type { GraphNode } from '../../graph/graph.js';
 import type { Plan, PlanNode } from '../../graph/plan.js';
 import { relayOperator } from '../../operators/per-record.js';
 import { inOrderOperator } from '../../operators/sequencing.js';
+import { canonical } from './canonical.js';
 
-function digest(text: string): string {
-  return process
-    .getBuiltinModule('node:crypto')
-    .createHash('sha256')
-    .update(text)
-    .digest('hex')
-    .slice(0, 32);
+function digest(pieces: Iterable<string>): string {
+  const hash = process.getBuiltinModule('node:crypto').createHash('sha256');
+  for (const piece of pieces) hash.update(piece);
+  return hash.digest('hex').slice(0, 32);
 }
 
 /**
@@ -33,7 +30,7 @@ export function identify(plan: Plan): Map<PlanNode, string> {
       node.role === 'operator' ? node.inputs.map(({ from, tag }) => [byNode.get(from), tag]) : [];
     const base =
       node.uid === undefined
-        ? digest(JSON.stringify([node.definition.name, inputs]))
+        ? digest([JSON.stringify([node.definition.name, inputs])])
         : `uid:${node.uid}`;
     const twins = seen.get(base) ?? 0;
     if (twins > 0 && node.uid !== undefined) {
@@ -51,26 +48,5 @@ export function digestParams(params: unknown): Map<string, string> {
   const named: [string, unknown][] =
     params?.constructor === Object ? Object.entries(params) : [['params', params]];
   const given = named.filter(([, value]) => value !== undefined);
-  return new Map(given.map(([name, value]) => [name, digest(canonical(value, []))]));
-}
-
-/** The same text for equal values, whatever the order of their fields. Shared memory is not a value. */
-function canonical(value: unknown, outer: readonly unknown[]): string {
-  if (typeof value !== 'object' || value === null)
-    return `${typeof value} ${JSON.stringify(String(value))}`;
-  if (outer.includes(value)) return 'cycle';
-  const view = types.isAnyArrayBuffer(value) ? new Uint8Array(value) : value;
-  if (ArrayBuffer.isView(view)) {
-    if (types.isSharedArrayBuffer(view.buffer)) return 'shared';
-    return Buffer.from(view.buffer, view.byteOffset, view.byteLength).toString('base64');
-  }
-  if (types.isDate(value)) return `date ${value.getTime()}`;
-  if (types.isRegExp(value)) return String(value);
-  const path = [...outer, value];
-  if (Symbol.iterator in value)
-    return `[${Array.from(value as Iterable<unknown>, (item) => canonical(item, path))}]`;
-  const fields = Object.entries(value).map(
-    ([name, field]) => JSON.stringify(name) + canonical(field, path),
-  );
-  return `{${fields.sort()}}`;
+  return new Map(given.map(([name, value]) => [name, digest(canonical(value))]));
 }
