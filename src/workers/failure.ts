@@ -1,57 +1,59 @@
+import { EventEmitter } from 'node:events';
 import { types } from 'node:util';
-import { type FailureSite, show } from '../core/errors.js';
-
-/** An error in a form that crosses threads whole. Cloning one drops its class, name and code. */
-type Portable =
-  | { readonly value: unknown }
-  | {
-      readonly name: string;
-      readonly message: string;
-      readonly stack: string | undefined;
-      readonly fields: Record<string, unknown>;
-      readonly cause: Portable | undefined;
-    };
+import { type FailureSite, messageOf, show } from '../core/errors.js';
+import { baseOf, isErrorBase } from '../records/built-ins.js';
+import { fieldKeys } from '../records/fields.js';
+import {
+  fromPortable,
+  nativeClone,
+  type Portable,
+  type PortableRules,
+  toPortable,
+} from '../records/portable.js';
 
 export interface Failure {
   readonly site: FailureSite;
   readonly error: Portable;
 }
 
-const STANDARD_ERRORS = [EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError];
-const DEEPEST_CAUSE = 8;
+/** An error's class may supply these, and the class does not cross threads. */
+const INHERITED = ['name', 'message', 'stack', 'code', 'cause', 'errors'];
+
+/** Unlike a record, an error is never refused: what cannot cross is described or left out. */
+const LENIENT: PortableRules = {
+  baseOf(part) {
+    const base = baseOf(Object.getPrototypeOf(part));
+    if (base !== undefined) return base;
+    if (part instanceof Error || types.isNativeError(part)) return Error;
+    // Public fields say more than a description would, but a socket's lead to half the process.
+    const hasData = Object.keys(part).length > 0 && !(part instanceof EventEmitter);
+    return hasData && nativeClone(part) === undefined ? Object : undefined;
+  },
+  keysOf(part, base) {
+    const own = fieldKeys(part).filter((key) => typeof key === 'string');
+    if (!isErrorBase(base)) return own;
+    const differs = (key: string) => Reflect.get(part, key) !== Reflect.get(base.prototype, key);
+    return [...new Set([...own, ...INHERITED.filter(differs)])];
+  },
+  replace: (part) => nativeClone(part) ?? show(part),
+};
 
 export function toFailure(error: unknown, site: FailureSite = {}): Failure {
   const { name, file, line } = (error ?? {}) as Error & FailureSite;
-  return { site: name === 'InputError' ? { ...site, file, line } : site, error: toPortable(error) };
+  return { site: name === 'InputError' ? { ...site, file, line } : site, error: carry(error) };
 }
 
-function toPortable(error: unknown, depth = 0): Portable {
-  if (!(error instanceof Error || types.isNativeError(error))) return { value: cloneOrShow(error) };
-  const { name, message, stack, cause, code } = error as NodeJS.ErrnoException;
-  const entries = Object.entries({ ...error, ...(code !== undefined && { code }) });
-  const own = entries.filter(([field]) => field !== 'cause');
-  return {
-    name: String(name),
-    message: String(message),
-    stack,
-    fields: Object.fromEntries(own.map(([field, value]) => [field, cloneOrShow(value)])),
-    cause: cause !== undefined && depth < DEEPEST_CAUSE ? toPortable(cause, depth + 1) : undefined,
-  };
+export function revive(error: Portable): unknown {
+  return fromPortable(error);
 }
 
-function cloneOrShow(value: unknown): unknown {
+function carry(error: unknown): Portable {
   try {
-    return structuredClone(value);
+    return structuredClone(toPortable(error, 'error', LENIENT));
   } catch {
-    return show(value);
+    // A getter threw, or a field is nested too deeply for V8. The failure must still be reported.
+    const { name = 'Error', stack, code } = error as NodeJS.ErrnoException;
+    const bare = Object.assign(new Error(messageOf(error)), { name, stack }, code && { code });
+    return toPortable(bare, 'error', LENIENT);
   }
-}
-
-export function revive(portable: Portable): unknown {
-  if ('value' in portable) return portable.value;
-  const { name, message, stack, fields, cause } = portable;
-  const type = STANDARD_ERRORS.find((standard) => standard.name === name) ?? Error;
-  const error = new type(message, cause && { cause: revive(cause) });
-  if (error.name !== name) error.name = name;
-  return Object.assign(error, { stack }, fields);
 }

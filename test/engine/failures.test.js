@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { JobError } from 'millrace';
-import { failures, throwsAtSeven } from '../fixtures/failures.js';
+import { failures, throwsAtSeven, throwsNested } from '../fixtures/failures.js';
 import { linesOf, runNode } from '../support/child.js';
 import { deadline, failureOf } from '../support/jobs.js';
 import { fixture } from '../support/paths.js';
@@ -31,4 +31,29 @@ test('a throw names its operator, subtask and cause, with the stack', deadline, 
   const source = linesOf(readFileSync(fixture('failures.js'), 'utf8'));
   const line = source.findIndex((text) => text.includes(message)) + 1;
   assert.ok(stack.includes(`failures.js:${line}:`), stack);
+});
+
+test('errors inside a cause keep their name, code, stack and fields', deadline, async () => {
+  const { cause } = await failureOf(throwsNested.collect({}, { parallelism: 1 }));
+  assert.ok(cause instanceof AggregateError);
+  const { error: field, body } = cause.attempts.get(1);
+  const nested = { listed: cause.errors[0], cause: cause.cause, field };
+  for (const [message, error] of Object.entries(nested)) {
+    assert.deepEqual(
+      [error.name, error.message, error.code, error.at, error.retry],
+      ['QuotaError', message, 'E_OVER_5', [1], '[Function: retry]'],
+    );
+    assert.match(error.stack, /failures\.js:\d+/);
+  }
+  assert.equal(cause.cause.cause, cause);
+  assert.deepEqual(body, Buffer.from('no'));
+  const { name, message, code } = cause.timeout;
+  assert.deepEqual([name, message, code], ['TimeoutError', 'too slow', 23]);
+});
+
+test('an error with a field that cannot be read is still reported', deadline, async () => {
+  const { cause } = await failureOf(
+    throwsNested.collect({ hasBadGetter: true }, { parallelism: 1 }),
+  );
+  assert.deepEqual([cause.name, cause.message], ['AggregateError', 'all failed']);
 });
