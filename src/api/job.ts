@@ -2,7 +2,7 @@ import { basename, isAbsolute } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { CallerInput } from '../connectors/caller-input.js';
 import { checkFunction } from '../core/checks.js';
-import { messageOf, PlanError, show } from '../core/errors.js';
+import { PlanError, show } from '../core/errors.js';
 import { isThenable } from '../core/promises.js';
 import { type RegisteredJob, registry } from '../core/registry.js';
 import { type JobHandle, JobRun } from '../engine/job-run.js';
@@ -20,6 +20,7 @@ import { type Plan, planGraph } from '../graph/plan.js';
 import { type Topology, topologyOf } from '../graph/topology.js';
 import type { OperatorDefinition } from '../operators/operator.js';
 import { buildPlan } from '../workers/load-job.js';
+import { cloneParams, sendParams } from '../workers/params.js';
 import type { JobSpec } from '../workers/protocol.js';
 import { DataStream } from './data-stream.js';
 import { Environment } from './environment.js';
@@ -100,14 +101,17 @@ export class Job<Params = unknown, Out = unknown> {
 
   #plan(params: unknown, options: RunOptions = {}, ifOnlySources: Ending = 'discard'): Plan {
     checkRunOptions(options);
-    const graph = this.#registered.build(cloneParams(params), inputsOf(options));
+    const graph = this.#registered.build(cloneParams(sendParams(params)), inputsOf(options));
     const onlySources = graph.nodes.every(({ role }) => role === 'source');
     return planRun(graph, options, onlySources ? ifOnlySources : 'discard');
   }
 
   /** @internal */
   returnsStream(params: unknown, options: RunOptions): boolean {
-    return this.#registered.build(cloneParams(params), inputsOf(options)).result !== undefined;
+    return (
+      this.#registered.build(cloneParams(sendParams(params)), inputsOf(options)).result !==
+      undefined
+    );
   }
 
   /** @internal */
@@ -120,16 +124,16 @@ export class Job<Params = unknown, Out = unknown> {
     refuseWhileLoading();
     checkRunOptions(options);
     const inputs = inputsOf(options);
-    const params = cloneParams(givenParams);
+    const sent = sendParams(givenParams);
     // A copy of its own, so that workers get the params as they were before any build changed them.
-    const graph = this.#registered.build(cloneParams(params), inputs);
+    const graph = this.#registered.build(cloneParams(sent), inputs);
     checkInputsMatch(graph);
     const plan = planRun(graph, options, ending, receive);
     const spec: JobSpec = {
       url: this.#url,
       index: this.#index,
       source: this.#registered.source,
-      params,
+      ...sent,
       inputs: new Map([...inputs].map(([name, { isSync }]) => [name, { isSync }])),
       ending,
       parallelism: defaultParallelism(options),
@@ -148,7 +152,7 @@ export class Job<Params = unknown, Out = unknown> {
     if (!singleThread && keepAliveMs) return this.#warm.supply(keepAliveMs, maxHeapMb);
     if (!singleThread) return (count) => ThreadPool.start(count, maxHeapMb);
     const { build } = this.#registered;
-    return callingThread(() => buildPlan(build(cloneParams(spec.params), spec.inputs), spec));
+    return callingThread(() => buildPlan(build(cloneParams(spec), spec.inputs), spec));
   }
 }
 
@@ -205,18 +209,6 @@ export function toModuleUrl(caller: string, url: unknown): string {
   throw new PlanError(
     `${caller}'s first argument must be import.meta.url (or __filename in CommonJS), but is ${show(url)}.`,
   );
-}
-
-function cloneParams(params: unknown = {}): unknown {
-  try {
-    return structuredClone(params);
-  } catch (cause) {
-    throw new PlanError(
-      `The job's params cannot be sent to its threads: ${messageOf(cause)} ` +
-        "Pass plain data, and import functions in the job's module instead.",
-      { cause },
-    );
-  }
 }
 
 function refuseWhileLoading(): void {
