@@ -24,9 +24,13 @@ function keylessKernel({ context: { slots } }: Host, push: Push): Push {
 }
 
 // An error fails the job, so nothing needs to be undone after one.
-function writingKernel(states: BroadcastStates, push: Push): Push {
+function writingKernel({ fail }: Host, states: BroadcastStates, push: Push): Push {
   return (value) => {
-    states.writable = true;
+    try {
+      states.startWriting();
+    } catch (error) {
+      throw fail(error);
+    }
     push(value);
     states.writable = false;
   };
@@ -54,13 +58,19 @@ export function connectedOperator(fn: unknown, connection: Connection): Operator
         if (side === broadcastSide) {
           const states = new BroadcastStates(METHODS[side], context.subtaskIndex);
           context.keep('broadcast state', (context.broadcastStates = states));
-          call = specialise(writingKernel)(states, call);
+          call = specialise(writingKernel)(host, states, call);
         }
         const keyOf = keyOfs[side];
         if (keyOf !== undefined) return withKey(host, keyOf, call);
         return isKeyed ? specialise(keylessKernel)(host, call) : call;
       });
-      const operator = { ...functions[Side.Left].lifecycle(host), push, pushRight };
+      const states = context.broadcastStates;
+      // `beforeBarrier` also runs after `end`, so no sink commits what a change has led to.
+      const checks = states && {
+        flush: () => states.checkIfDue(),
+        beforeBarrier: () => states.check(),
+      };
+      const operator = { ...functions[Side.Left].lifecycle(host), ...checks, push, pushRight };
       return isKeyed ? withTimers(host, operator) : operator;
     },
   };
