@@ -87,8 +87,7 @@ export class RingReader implements ReadCursor {
     const total = words[p + 1] >>> 0;
     this.position = p + 2 + ((length + 3) >> 2);
     if (this.position > this.end || this.#partialLength + length > total) corrupt('a stray part');
-    // Not from Node's pool: views in the record will point into it.
-    const whole = (this.#partial ??= Buffer.allocUnsafeSlow(total));
+    const whole = (this.#partial ??= Buffer.allocUnsafe(total));
     this.#partialLength += bytes.copy(whole, this.#partialLength, p * 4 + 8, p * 4 + 8 + length);
     if (this.#partialLength < total) return undefined;
     this.#partial = undefined;

@@ -7,6 +7,7 @@ import { specialise } from '../core/specialise.js';
 import { Burst } from './burst.js';
 import type { SavedState } from './saved-state.js';
 import type { BroadcastStates } from './state/broadcast-states.js';
+import { KeptObjects } from './state/kept-objects.js';
 import { KeySlots, noCurrentKey } from './state/key-slots.js';
 import { KeyedStates } from './state/keyed-states.js';
 import { SubtaskStates } from './state/subtask-states.js';
@@ -148,6 +149,7 @@ export class OperatorContext implements ProcessContext<unknown> {
   /** What a checkpoint saves of this step, by name. */
   readonly savedParts = new Map<string, SavedState>();
   readonly subtaskStates: SubtaskStates;
+  readonly kept = new KeptObjects(() => [this.keyedStates, this.subtaskStates, this.broadcastStates]);
   readonly #time: Float64Array;
 
   constructor(setup: ContextSetup) {

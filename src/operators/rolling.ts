@@ -33,6 +33,7 @@ export function rollingOperator(name: string, keyOf: KeyOf, reducer: Reducer): O
     name,
     keepsOutput: true,
     create(host) {
+      host.context.kept.includesOutput = true;
       const table = new KeyTable<unknown>();
       host.context.keep('totals', {
         kind: 'keyed',

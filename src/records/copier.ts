@@ -16,8 +16,8 @@ import {
 } from './shapes.js';
 import { MAX_DEPTH, VIEW_PROTOTYPES } from './wire.js';
 
-/** What becomes of an object that cannot be copied, because it has private or native state. */
-export type Foreign = 'share' | 'refuse';
+/** Whether an object that cannot be copied, as it has private or native state, may be passed on. */
+export type MayShare = (part: object) => boolean;
 
 type Copy = (value: object) => object;
 
@@ -31,18 +31,15 @@ const LEAVE = Symbol('leave');
 
 /**
  * Returns a function that makes deep copies, specialised to the shapes that it meets. A class need
- * not be registered, and functions are passed on as they are. A function given as `foreign` is
- * called only when an object cannot be copied.
+ * not be registered, and functions are passed on as they are.
  */
-export function createCopier(
-  classes: ClassTable,
-  foreign: Foreign | (() => Foreign),
-): <T>(value: T) => T {
+export function createCopier(classes: ClassTable, mayShare: MayShare): <T>(value: T) => T {
   const shapes = new ShapeTable(learn);
   const checks = new FieldChecks();
   const repeats = new Repeats();
-  const mayShare = () => (typeof foreign === 'function' ? foreign() : foreign) === 'share';
-  const rules = inThreadRules(mayShare);
+  const rules = inThreadRules((part) => part !== refused && mayShare(part));
+  /** What the fast path could not share. `deepCopy` then finds its place, for the error. */
+  let refused: object | undefined;
   let depth = 0;
   let copyRecord: Copy = copyObject;
 
@@ -75,7 +72,7 @@ export function createCopier(
       if (ArrayBuffer.isView(value)) return copyTypedArray(value as Uint8Array, prototype);
       if (prototype === Date.prototype) return copyDate(value as Date);
       const base = baseOf(prototype);
-      if (base === undefined && mayShare()) return value;
+      if (base === undefined) return mayShare(value) ? value : refuseSoon(value);
       if (base !== Object) return copyCollection(value as Set<unknown>, prototype);
     }
     const shape = prototype === null ? undefined : shapes.find(value, prototype);
@@ -83,6 +80,11 @@ export function createCopier(
     if (depth === 0) copyRecord = shape.checkAndCopy;
     else if (repeats.isRepeat(value, 0)) throw LEAVE;
     return shape.copy(value);
+  }
+
+  function refuseSoon(part: object): never {
+    refused = part;
+    throw LEAVE;
   }
 
   function copyShapeless(value: object, prototype: object | null): object {
@@ -156,14 +158,14 @@ export function createCopier(
   };
 }
 
-function inThreadRules(mayShare: () => boolean): CopyRules {
+function inThreadRules(mayShare: MayShare): CopyRules {
   return {
     baseOf(part) {
       const base = baseOf(Object.getPrototypeOf(part));
       return base === undefined || holdsOwnMethod(part) ? undefined : base;
     },
     replace(part, place) {
-      if (typeof part !== 'object' || mayShare()) return part;
+      if (typeof part !== 'object' || mayShare(part!)) return part;
       throw new TypeError(
         `${describePart(part, place)}, which cannot be copied, so another branch or state would see ` +
           'changes to it. It has private (#) or native state, or holds a function bound to itself. ' +

@@ -84,8 +84,11 @@ export class RunningChain {
     const branches = outputs
       .toReversed()
       .map((edge) => ({ ...this.#branch(edge), tag: edge.input.tag }));
-    return nodeOutput(branches.reverse(), node.definition.keepsOutput === true, (foreign) =>
-      createCopier(this.#around.plan.graph.classes, foreign),
+    return nodeOutput(
+      branches.reverse(),
+      node.definition.keepsOutput === true,
+      (mayShare) => createCopier(this.#around.plan.graph.classes, mayShare),
+      (part) => this.steps.find((step) => step.node?.node === node)!.host.context.kept.has(part),
     );
   }
 
@@ -186,22 +189,16 @@ export class RunningChain {
     } = this.#around;
     const { counter } = counters;
     const { push, sides = new Map() } = out;
+    const setup = { subtaskIndex, parallelism, signal, counter, flow, push, sides };
+    const context = new OperatorContext(setup);
     return {
       name,
-      context: new OperatorContext({
-        subtaskIndex,
-        parallelism,
-        signal,
-        counter,
-        flow,
-        push,
-        sides,
-      }),
+      context,
       flow,
       channelCount: spec.inputs.reduce((count, { rings }) => count + rings.length, 0),
       out,
       pace: this.#paceAmong(pacesWith),
-      copy: createCopier(plan.graph.classes, 'share'),
+      copy: createCopier(plan.graph.classes, (part) => !context.kept.has(part)),
       stdout,
       shared: spec.shared.get(node.id),
       fail: (error) => fail(error, name),

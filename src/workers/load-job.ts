@@ -6,11 +6,11 @@ import { addEnding } from '../graph/ending.js';
 import type { Graph } from '../graph/graph.js';
 import { type Plan, planGraph } from '../graph/plan.js';
 import { loadModule } from './load-module.js';
-import { receiveParams, type SentParams } from './params.js';
+import { receiveParams } from './params.js';
 import type { JobSpec } from './protocol.js';
 
 /** Imports the job's module, and builds this thread's own copy of the caller's plan. */
-export async function loadPlan(spec: JobSpec & SentParams): Promise<Plan> {
+export async function loadPlan(spec: JobSpec): Promise<Plan> {
   if (!existsSync(new URL(spec.url))) {
     throw new PlanError(
       `Worker threads import the job's module, but there is no file at ${spec.url}. If the program is bundled, ` +

@@ -1,5 +1,6 @@
 import type { Output, Push } from '../core/flow.js';
 import { specialise } from '../core/specialise.js';
+import type { MayShare } from '../records/copier.js';
 
 export interface Branch {
   readonly output: Output;
@@ -16,7 +17,7 @@ export interface NodeOutput extends Output {
 }
 
 type Copy = (value: unknown) => unknown;
-type NewCopier = (foreign: 'share' | 'refuse') => Copy;
+type NewCopier = (mayShare: MayShare) => Copy;
 
 function copying(copy: Copy, push: Push): Push {
   return (value) => push(typeof value === 'object' ? copy(value) : value);
@@ -37,6 +38,7 @@ function joinBranches(
   branches: readonly Branch[],
   keepsOutput: boolean,
   newCopier: NewCopier,
+  mayShare: MayShare,
 ): Push {
   const readers = branches.filter((branch) => branch.onlyReads);
   const owners = branches.filter((branch) => !branch.onlyReads);
@@ -45,7 +47,7 @@ function joinBranches(
     ...owners.map(({ output: { push }, keepsInput }, index) => {
       const isLast = index === owners.length - 1;
       if (isLast && !keepsOutput && !keepsInput) return push;
-      return specialise(copying)(newCopier(isLast ? 'share' : 'refuse'), push);
+      return specialise(copying)(newCopier(isLast ? mayShare : () => false), push);
     }),
   ];
   return pushes.length === 0 ? () => {} : pushes.reduce((a, b) => specialise(both)(a, b));
@@ -56,12 +58,19 @@ export function nodeOutput(
   branches: readonly Branch[],
   keepsOutput: boolean,
   newCopier: NewCopier,
+  isKept: (part: object) => boolean,
 ): NodeOutput {
+  /** For each object that could not be copied, the output that got it. */
+  const sharedWith = new WeakMap<object, string | undefined>();
   const join = (tag: string | undefined): Push =>
     joinBranches(
       branches.filter((branch) => branch.tag === tag),
       keepsOutput || tag !== undefined,
       newCopier,
+      (part) => {
+        if (!sharedWith.has(part)) sharedWith.set(part, tag);
+        return sharedWith.get(part) === tag && !isKept(part);
+      },
     );
   const tags = new Set(branches.flatMap(({ tag }) => tag ?? []));
   return {

@@ -3,6 +3,7 @@ import type { RingSpec } from '../channels/ring-layout.js';
 import type { StreamSharing } from '../connectors/standard-streams.js';
 import type { Ending } from '../graph/ending.js';
 import type { Failure } from './failure.js';
+import type { SentParams } from './params.js';
 import type { RestoredStep, Snapshot } from './snapshot.js';
 import type { HeapBudget } from './heap-watch.js';
 
@@ -38,11 +39,10 @@ export interface SubtaskSpec {
 }
 
 /** How to find a job and arrive at the caller's plan. */
-export interface JobSpec {
+export interface JobSpec extends SentParams {
   readonly url: string;
   readonly index: number;
   readonly source: string;
-  readonly params: unknown;
   /** What a build needs to know of `options.inputs`. */
   readonly inputs: ReadonlyMap<string, { readonly isSync: boolean }>;
   readonly ending: Ending;

@@ -118,8 +118,7 @@ export function restoreParts(
           'Undo that edit to the job, or delete the checkpoint folder to start afresh.',
       );
     }
-    // A copy, as views in the result point into it.
-    const value = unpack(new Uint8Array(bytes), classes);
+    const value = unpack(bytes, classes);
     if (state.kind === 'keyed') {
       const pairs = reader.read(value as StoredList);
       for (let i = 0; i < pairs.length; i += 2) state.restore(pairs[i] as Key, pairs[i + 1]);

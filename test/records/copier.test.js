@@ -16,7 +16,7 @@ function objectsIn(value, found = new Set()) {
 }
 
 test('a copy is equal to its original and shares no object with it', () => {
-  const copy = createCopier(classes, 'refuse');
+  const copy = createCopier(classes, () => false);
   const random = seededRandom(3);
   for (const value of [...awkwardValues(), ...range(5000).map(() => randomValue(random))]) {
     const copied = copy(value);
@@ -68,25 +68,22 @@ test('only the part that cannot be copied is shared or refused, as asked', () =>
     count = 0;
     add = () => this.count++;
   }
-  let foreign;
-  const copy = createCopier(classes, () => foreign);
+  const [sharing, refusing] = [true, false].map((may) => createCopier(classes, () => may));
   const natives = [new URL('file:///a'), [1].values(), setImmediate(() => {})];
   for (const handle of [new Account(), new Counter(), ...natives]) {
     for (const contain of range(10).flatMap(() => containers)) {
       const part = { handle };
-      foreign = 'share';
-      const copied = partOf(copy(contain(part)));
+      const copied = partOf(sharing(contain(part)));
       assert.notEqual(copied, part);
       assert.equal(copied.handle, handle);
-      foreign = 'refuse';
-      assert.throws(() => copy(contain(part)), /record\..+\.handle is an instance of.*plain data/);
+      assert.throws(() => refusing(contain(part)), /record\..+\.handle is an instance of.*plain data/);
     }
   }
 });
 
 test('a list that is too long for the call stack is copied', () => {
   const list = range(50_000).reduce((next, id) => ({ id, next }), null);
-  let [original, copied] = [list, createCopier(classes, 'share')(list)];
+  let [original, copied] = [list, createCopier(classes, () => true)(list)];
   for (; original !== null; original = original.next, copied = copied.next) {
     assert.ok(copied !== original && copied.id === original.id);
   }

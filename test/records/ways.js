@@ -17,4 +17,4 @@ export const waysOut = {
   },
 };
 
-export const ways = { ...waysOut, copy: (records) => records.map(createCopier(classes, 'refuse')) };
+export const ways = { ...waysOut, copy: (records) => records.map(createCopier(classes, () => false)) };

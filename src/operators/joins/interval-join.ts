@@ -56,7 +56,7 @@ function inputKernel(host: Host, { side, keyOf, least, most }: JoinInput, use: S
         ? join(copy(own), copy(records[node]), context)
         : join(copy(records[node]), copy(own), context);
     if (typeof result === 'object' && use.isThenable(result)) fn.refusePromise(result);
-    push(result);
+    push(context.keepsRecords || context.slots.size > 0 ? copy(result) : result);
     if (attention[Attention.Breathe] !== 0) flow.breathe();
   }
 

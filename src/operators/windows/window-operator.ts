@@ -34,6 +34,7 @@ function fireKernel(
   return (key, acc, bounds, stays) => {
     context.currentKey = key;
     context.currentWindow = bounds;
+    context.kept.includesOutput = stays && !handsOver;
     // The next record may share the current one's timestamp, which is then not sent again.
     const current = time[Time.Timestamp];
     if (bounds !== undefined) time[Time.Timestamp] = bounds.end - 1;
