@@ -16,7 +16,8 @@ export class LoadError extends Error {
   override readonly name = 'LoadError';
 }
 
-const OWN_FRAME = /^\s+at .*(millrace:compiled|node:internal|node_modules.jiti)/;
+/** Generated code, any module of Node itself, and the TypeScript compiler. */
+const OWN_FRAME = /[( ](millrace:compiled|node:)|node_modules.jiti/;
 const OWN_FOLDER = new URL('.', import.meta.url).href;
 
 /** Prints an error for a person, and returns the exit code. */
