@@ -1,5 +1,6 @@
 import { Doorbell, Wants } from '../channels/doorbell.js';
 import { Attention } from '../core/flow.js';
+import { sparseBuffer } from '../core/sparse-buffer.js';
 import { COUNTER_BYTES, CounterTable } from './counters.js';
 
 /** Why a job is being cut short. Only the first reason counts. */
@@ -75,13 +76,13 @@ export class Board {
   readonly #words: Int32Array;
 
   static create(subtaskCount: number): Board {
-    return new Board(new SharedArrayBuffer(JOB_BYTES + subtaskCount * SECTION_BYTES));
+    return new Board(sparseBuffer(JOB_BYTES + subtaskCount * SECTION_BYTES));
   }
 
   constructor(buffer: SharedArrayBuffer) {
     this.buffer = buffer;
     this.subtaskCount = (buffer.byteLength - JOB_BYTES) / SECTION_BYTES;
-    this.#words = new Int32Array(buffer);
+    this.#words = new Int32Array(buffer, 0, buffer.byteLength / 4);
   }
 
   get halt(): Halt {
