@@ -79,10 +79,10 @@ export class EdgeWriter implements Output {
     const { rings, strategy, maxParallelism, seed, classes, bellOf } = setup;
     const memory = new WireMemory(setup.buffer);
     const share = Math.floor(DICTIONARY_BUDGET / Math.max(rings.length, rings[0].readers.length));
-    const dictionary = new Dictionary(Math.min(share, LARGEST_DICTIONARY));
+    const dictionary = new Dictionary(Math.min(share, LARGEST_DICTIONARY), rings.length);
     this.#setup = setup;
     this.#rings = rings.map(
-      (ring) => new RingWriter(memory, ring, ring.readers.map(bellOf), dictionary.newKnownFlags()),
+      (ring, i) => new RingWriter(memory, ring, ring.readers.map(bellOf), dictionary.known[i]),
     );
     this.#wanted = this.#rings[0];
     this.#encoder = new Encoder(memory, dictionary, classes);

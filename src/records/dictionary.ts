@@ -1,4 +1,5 @@
 import { detach } from '../core/detach.js';
+import { sparseBuffer } from '../core/sparse-buffer.js';
 import { hashText } from '../partitioning/key-hash.js';
 
 const enum Limit {
@@ -27,6 +28,8 @@ export class TextSite {
  * once. Bounded; a site whose strings do not repeat stops using it for longer and longer.
  */
 export class Dictionary {
+  /** For each ring: flags, by id, for the entries that its readers have. Cleared when ids are reused. */
+  readonly known: readonly Uint8Array[];
   readonly #capacity: number;
   /** By id. Id 0 is never given out, so that it can mark an empty slot. */
   readonly #texts: string[] = [''];
@@ -36,20 +39,17 @@ export class Dictionary {
   #shift = 32 - Limit.FirstSlotBits;
   readonly #longIds = new Map<string, number>();
   readonly #keySite = new TextSite();
-  readonly #known: Uint8Array[] = [];
   /** keyBy looks a string up just before the encoder does. 0 if it found nothing. */
   #keyId = 0;
 
-  constructor(capacity: number) {
+  constructor(capacity: number, ringCount = 0) {
+    const buffer = sparseBuffer((4 + ringCount) * capacity);
     this.#capacity = capacity;
-    this.#hashes = new Int32Array(capacity);
-  }
-
-  /** Flags, by id, for the entries that one ring's readers have. Cleared when ids are reused. */
-  newKnownFlags(): Uint8Array {
-    const known = new Uint8Array(this.#capacity);
-    this.#known.push(known);
-    return known;
+    this.#hashes = new Int32Array(buffer, 0, capacity);
+    this.known = Array.from(
+      { length: ringCount },
+      (_, ring) => new Uint8Array(buffer, (4 + ring) * capacity, capacity),
+    );
   }
 
   /** The string's id, or 0 if it is to be written in full. */
@@ -144,7 +144,7 @@ export class Dictionary {
       this.#slots.fill(0);
       this.#longIds.clear();
       this.#keyId = 0;
-      for (const known of this.#known) known.fill(0);
+      for (const known of this.known) known.fill(0);
     } else {
       site.nextRest = Limit.FirstRest;
     }

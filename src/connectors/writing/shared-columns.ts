@@ -1,4 +1,5 @@
 import { SharedLock } from '../../core/shared-lock.js';
+import { sparseBuffer } from '../../core/sparse-buffer.js';
 
 const WORD_BYTES = 8;
 /** Pages that are never written cost no memory. */
@@ -11,13 +12,13 @@ export class SharedColumns {
   readonly #json: Buffer;
 
   static allocate(): SharedArrayBuffer {
-    return new SharedArrayBuffer(WORD_BYTES + NAME_BYTES);
+    return sparseBuffer(WORD_BYTES + NAME_BYTES);
   }
 
   constructor(buffer: SharedArrayBuffer) {
     this.#lock = new SharedLock(new Int32Array(buffer, 0, 1));
     this.#length = new Int32Array(buffer, 4, 1);
-    this.#json = Buffer.from(buffer, WORD_BYTES);
+    this.#json = Buffer.from(buffer, WORD_BYTES, NAME_BYTES);
   }
 
   get names(): string[] | undefined {
