@@ -2,7 +2,7 @@ import { allocateRings, type RingSpec } from '../channels/ring-layout.js';
 import { chainOf, type Plan, type PlanEdge } from '../graph/plan.js';
 import { KEY_SAMPLE_BYTES } from '../partitioning/key-sample.js';
 import type { EdgeEnd, SubtaskSpec } from '../workers/protocol.js';
-import { takeBuffer } from './spare-buffers.js';
+import { spareBuffer, takeBuffer } from './spare-buffers.js';
 
 /** An edge's rings share this much, so that wide jobs stay small. */
 const EDGE_BUDGET_BYTES = 1 << 23;
@@ -36,10 +36,24 @@ export function allocateExchanges(plan: Plan, channelBytes: number | undefined):
       edge,
       firstWriter,
       firstReader,
-      keySamples: samples ? new SharedArrayBuffer(from.parallelism * KEY_SAMPLE_BYTES) : undefined,
+      keySamples: samples ? emptyKeySamples(from.parallelism) : undefined,
       ...allocateRings(ends, channelBytes ?? bytes, 0, takeBuffer),
     };
   });
+}
+
+function emptyKeySamples(writerCount: number): SharedArrayBuffer {
+  const buffer = takeBuffer(writerCount * KEY_SAMPLE_BYTES);
+  new Uint8Array(buffer).fill(0);
+  return buffer;
+}
+
+/** Leaves their memory to later runs. No thread may touch it again. */
+export function spareExchanges(exchanges: readonly Exchange[]): void {
+  for (const { buffer, keySamples } of exchanges) {
+    spareBuffer(buffer);
+    if (keySamples) spareBuffer(keySamples);
+  }
 }
 
 /** Each subtask's own rings, by its number. */

@@ -11,11 +11,10 @@ import { type Failure, revive } from '../workers/failure.js';
 import type { JobSpec, Report, SubtaskControl, SubtaskSpec } from '../workers/protocol.js';
 import { Checkpointer } from './checkpoints/checkpointer.js';
 import { Coordinators } from './coordinators.js';
-import { allocateExchanges, endsBySubtask, type Exchange } from './exchanges.js';
+import { allocateExchanges, endsBySubtask, type Exchange, spareExchanges } from './exchanges.js';
 import type { JobMetrics, JobResult } from './metrics.js';
 import type { RunOptions } from './options.js';
 import { RunWatch } from './run-watch.js';
-import { spareBuffer } from './spare-buffers.js';
 import { localSubtask, type Threads, type ThreadSupply } from './threads.js';
 
 /** How long halted subtasks get to run `close` before their threads are ended. */
@@ -146,8 +145,7 @@ export class JobRun implements JobHandle {
         this.#watch.stop();
       });
     }
-    if (this.#board.halt === Halt.None)
-      for (const { buffer } of this.#exchanges) spareBuffer(buffer);
+    if (this.#board.halt === Halt.None) spareExchanges(this.#exchanges);
     return this.#outcome();
   }
 
