@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { StandardStream } from '../connectors/standard-streams.js';
 import { LAST_CHUNK, Signal, Time } from '../core/flow.js';
+import { restartNumbering } from '../core/specialise.js';
 import { type Chain, type Plan, subtasksOf } from '../graph/plan.js';
 import type { Step } from '../operators/operator.js';
 import { Activity, Board, Gauge, Halt } from './board.js';
@@ -35,6 +36,7 @@ export class Subtask {
 
   /** `canBlock` is false on the caller's thread, whose event loop must keep turning. */
   constructor(plan: Plan, spec: SubtaskSpec, report: Report, canBlock: boolean) {
+    restartNumbering();
     const board = new Board(spec.board);
     const abort = new AbortController();
     setMaxListeners(0, abort.signal);
