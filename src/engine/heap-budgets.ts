@@ -1,6 +1,7 @@
 import { totalmem } from 'node:os';
 import { getHeapStatistics } from 'node:v8';
-import { type HeapBudget, MB } from '../workers/heap-watch.js';
+import { MB } from '../workers/garbage.js';
+import type { HeapBudget } from '../workers/heap-watch.js';
 
 /** Room above twice the limit, so that even V8's largest table can double once more. */
 const HEADROOM_MB = 1024;

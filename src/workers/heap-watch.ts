@@ -1,9 +1,8 @@
-import { getHeapSpaceStatistics, getHeapStatistics, setFlagsFromString } from 'node:v8';
-import { runInNewContext } from 'node:vm';
+import { getHeapStatistics } from 'node:v8';
 import { resourceLimits } from 'node:worker_threads';
 import type { Host } from '../operators/operator.js';
+import { collectGarbage, MB, oldHeapMb } from './garbage.js';
 
-export const MB = 2 ** 20;
 const CHECK_MS = 4;
 /** After a collection the heap may grow by this share of the limit before the next is forced. */
 const SLACK = 1 / 8;
@@ -108,22 +107,4 @@ function sum(numbers: Iterable<number>): number {
   let total = 0;
   for (const number of numbers) total += number;
   return total;
-}
-
-/** The space for new objects is left out: it is small, and nearly all garbage. */
-function oldHeapMb(): number {
-  const spaces = getHeapSpaceStatistics().filter((space) => space.space_name !== 'new_space');
-  return Math.ceil(sum(spaces.map((space) => space.space_used_size)) / MB);
-}
-
-let collect = globalThis.gc as (() => void) | undefined;
-
-function collectGarbage(): void {
-  // The flag belongs to the process, so another worker may clear it between these lines.
-  while (collect === undefined) {
-    setFlagsFromString('--expose-gc');
-    collect = runInNewContext('globalThis.gc');
-    setFlagsFromString('--no-expose-gc');
-  }
-  collect();
 }

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { type Endpoint, expose } from 'comlink';
 import { toFailure } from './failure.js';
+import { tidyAfterRun } from './garbage.js';
 import { HeapWatch } from './heap-watch.js';
 import { loadPlan } from './load-job.js';
 import type { Report, SubtaskControl, WorkerTask } from './protocol.js';
@@ -48,4 +49,6 @@ export default async function serve({ port, heap }: WorkerTask): Promise<void> {
   clearInterval(heapTimer);
   for (const [event, listener] of listeners) process.off(event, listener);
   subtask = undefined;
+  // Later, so that the caller does not wait for it.
+  setImmediate(tidyAfterRun);
 }
