@@ -5,22 +5,43 @@ import { nodeOutput } from '../support/child.js';
 import { fixture, scratchFolder } from '../support/paths.js';
 import { needsProc } from '../support/resources.js';
 
-const count = process.env.SOAK ? 500 : 15;
+const jobCount = process.env.SOAK ? 500 : 15;
+const runCount = process.env.SOAK ? 5000 : 200;
 const MB = 2 ** 20;
 
-test(`${count} jobs in a row leave memory and descriptors flat`, needsProc, async (t) => {
-  const args = [fixture('programs/many-jobs.js'), join(scratchFolder(t), 'out.txt'), count];
-  const output = await nodeOutput(['--expose-gc', ...args], { timeoutMs: count * 6000 });
+/** The program prints its figures early and late; `allowed` says how much each may grow. */
+async function assertFlat(t, [program, ...args], timeoutMs, allowed) {
+  const output = await nodeOutput(['--expose-gc', fixture(program), ...args], { timeoutMs });
   t.diagnostic(output);
   const [early, late] = JSON.parse(output);
-  const allowed = {
+  for (const [name, growth] of Object.entries(allowed)) {
+    assert.ok(late[name] - early[name] <= growth, `${name}: ${early[name]} to ${late[name]}`);
+  }
+}
+
+test(`${jobCount} jobs in a row leave memory and descriptors flat`, needsProc, (t) => {
+  const program = ['programs/many-jobs.js', join(scratchFolder(t), 'out.txt'), jobCount];
+  return assertFlat(t, program, jobCount * 6000, {
     threads: 0,
     descriptors: 0,
     heapUsed: 2 * MB,
     arrayBuffers: 2 * MB,
     rss: 80 * MB,
-  };
-  for (const [name, growth] of Object.entries(allowed)) {
-    assert.ok(late[name] - early[name] <= growth, `${name}: ${early[name]} to ${late[name]}`);
-  }
+  });
 });
+
+for (const [job, mode] of [
+  ['keyed', { keepAliveMs: 600_000 }],
+  ['files', { keepAliveMs: 600_000 }],
+  ['keyed', { singleThread: true }],
+]) {
+  const title = `${runCount} runs of the ${job} job with ${Object.keys(mode)} leave memory flat`;
+  test(title, needsProc, (t) => {
+    const options = { parallelism: 2, ...mode };
+    const setup = JSON.stringify({ job, folder: scratchFolder(t), count: runCount, options });
+    return assertFlat(t, ['programs/same-job.js', setup], runCount * 1000, {
+      heapUsed: 2 * MB,
+      rss: (process.env.SOAK ? 120 : 60) * MB,
+    });
+  });
+}
