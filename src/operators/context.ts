@@ -149,7 +149,11 @@ export class OperatorContext implements ProcessContext<unknown> {
   /** What a checkpoint saves of this step, by name. */
   readonly savedParts = new Map<string, SavedState>();
   readonly subtaskStates: SubtaskStates;
-  readonly kept = new KeptObjects(() => [this.keyedStates, this.subtaskStates, this.broadcastStates]);
+  readonly kept = new KeptObjects(() => [
+    this.keyedStates,
+    this.subtaskStates,
+    this.broadcastStates,
+  ]);
   readonly #time: Float64Array;
 
   constructor(setup: ContextSetup) {

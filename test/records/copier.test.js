@@ -76,7 +76,10 @@ test('only the part that cannot be copied is shared or refused, as asked', () =>
       const copied = partOf(sharing(contain(part)));
       assert.notEqual(copied, part);
       assert.equal(copied.handle, handle);
-      assert.throws(() => refusing(contain(part)), /record\..+\.handle is an instance of.*plain data/);
+      assert.throws(
+        () => refusing(contain(part)),
+        /record\..+\.handle is an instance of.*plain data/,
+      );
     }
   }
 });

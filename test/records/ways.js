@@ -17,4 +17,7 @@ export const waysOut = {
   },
 };
 
-export const ways = { ...waysOut, copy: (records) => records.map(createCopier(classes, () => false)) };
+export const ways = {
+  ...waysOut,
+  copy: (records) => records.map(createCopier(classes, () => false)),
+};
