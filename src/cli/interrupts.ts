@@ -3,7 +3,7 @@ import type { JobRun } from '../engine/job-run.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 /** A terminal signals a whole process group, and a parent such as npm then passes its own copy on. */
-const ECHO_MS = 250;
+const ECHO_MS = 100;
 
 /** Takes each interrupt to the next of some steps. One more than there are steps ends the process. */
 export class Interrupts {

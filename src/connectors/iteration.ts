@@ -13,6 +13,7 @@ export function isAsyncIterable(value: unknown): value is AsyncIterable<unknown>
   );
 }
 
+/** @internal */
 export function isWebStream(value: object): value is ReadableStream<unknown> {
   return typeof (value as ReadableStream).getReader === 'function';
 }

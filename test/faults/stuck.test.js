@@ -60,7 +60,8 @@ test('a second signal ends a job whose standard output nobody reads', posix, asy
   child.stdout.pause();
   await sleep(200);
   child.kill('SIGINT');
-  await sleep(200);
+  // Any sooner, and it could be taken for an echo of the first.
+  await sleep(1000);
   child.kill('SIGINT');
   assert.deepEqual(await once(child, 'exit'), [130, null]);
   child.stdout.resume();

@@ -23,6 +23,7 @@ function hosted(definition, output, channelCount = 1) {
     watermark: -Infinity,
     emit: (value) => output.push(structuredClone(value)),
     counter: () => ({ add() {} }),
+    kept: {},
     keepUserState() {},
     keep: (_, part) => parts.push(part),
   };
