@@ -54,13 +54,7 @@ export type { Interval } from './operators/joins/interval-join.js';
 export type { MapAsyncOptions } from './operators/map-async.js';
 export type { TimestampOptions } from './operators/time/assign-timestamps.js';
 export type { Late } from './operators/time/late.js';
-export type {
-  ListState,
-  MapState,
-  StateOptions,
-  Timers,
-  ValueState,
-} from './operators/state/types.js';
+export type { ListState, MapState, StateOptions, Timers, ValueState } from './state/types.js';
 export type { Aggregate } from './operators/windows/aggregators.js';
 export { session, sliding, tumbling, untilEnd, type Window } from './operators/windows/window.js';
 export type { WindowOptions } from './operators/windows/windowing.js';

@@ -3,7 +3,7 @@ import type { Input } from '../graph/graph.js';
 import { isBounded } from '../graph/boundedness.js';
 import { connectedOperator } from '../operators/connected.js';
 import type { ConnectedContext, Context } from '../operators/context.js';
-import { Side } from '../operators/operator.js';
+import { Side } from '../core/flow.js';
 import type { Lifecycle } from '../operators/user-function.js';
 import type { DataStream } from './data-stream.js';
 

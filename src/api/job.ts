@@ -10,16 +10,17 @@ import type { JobResult } from '../engine/metrics.js';
 import { checkRunOptions, defaultParallelism, type RunOptions } from '../engine/options.js';
 import { collector, type JobStream, RecordStream } from '../engine/record-stream.js';
 import { ThreadPool } from '../engine/thread-pool.js';
-import { callingThread, type ThreadSupply } from '../engine/threads.js';
+import type { WorkerSupply } from '../engine/threads.js';
 import { WarmThreads } from '../engine/warm-threads.js';
 import { describePlan, type ExecutionPlan, outline } from '../graph/describe.js';
 import { addEnding, type Ending } from '../graph/ending.js';
 import { Graph } from '../graph/graph.js';
 import { checkInputsMatch } from '../graph/inputs.js';
 import { type Plan, planGraph } from '../graph/plan.js';
+import { assignSlots, checkThreadCount } from '../graph/slots.js';
 import { type Topology, topologyOf } from '../graph/topology.js';
 import type { OperatorDefinition } from '../operators/operator.js';
-import { buildPlan } from '../workers/load-job.js';
+import { planner } from '../workers/load-job.js';
 import { cloneParams, sendParams } from '../workers/params.js';
 import type { JobSpec } from '../workers/protocol.js';
 import { DataStream } from './data-stream.js';
@@ -144,15 +145,14 @@ export class Job<Params = unknown, Out = unknown> {
       ...options,
       name: options.name ?? basename(fileURLToPath(this.#url)),
       inputs: [...inputs.values()],
-      threads: this.#threads(spec, options),
+      workers: this.#workers(options),
+      planAgain: planner(this.#registered, spec),
     });
   }
 
-  #threads(spec: JobSpec, { singleThread, keepAliveMs, maxHeapMb }: RunOptions): ThreadSupply {
-    if (!singleThread && keepAliveMs) return this.#warm.supply(keepAliveMs, maxHeapMb);
-    if (!singleThread) return (count) => ThreadPool.start(count, maxHeapMb);
-    const { build } = this.#registered;
-    return callingThread(() => buildPlan(build(cloneParams(spec), spec.inputs), spec));
+  #workers({ keepAliveMs, maxHeapMb }: RunOptions): WorkerSupply {
+    if (keepAliveMs) return this.#warm.supply(keepAliveMs, maxHeapMb);
+    return (count) => ThreadPool.start(count, maxHeapMb);
   }
 }
 
@@ -169,7 +169,9 @@ function planRun(
   receive?: OperatorDefinition['create'],
 ): Plan {
   addEnding(graph, ending, receive);
-  return planGraph(graph, defaultParallelism(options));
+  const plan = planGraph(graph, defaultParallelism(options));
+  checkThreadCount(assignSlots(plan));
+  return plan;
 }
 
 /**

@@ -37,6 +37,12 @@ export class OperatorSettings {
     return this;
   }
 
+  /** Gives it, and the operators after it, threads that they share only with others of this group. */
+  slotSharingGroup(name: string): this {
+    this.nodeFor('slotSharingGroup').slotGroup = checkText("A slot sharing group's name", name);
+    return this;
+  }
+
   /** Keeps it out of the previous operator's thread. */
   startNewChain(): this {
     this.nodeFor('startNewChain').chaining = 'head';

@@ -1,4 +1,4 @@
-/** What a sleeping subtask waits for. A peer wakes it only for one of these. */
+/** What a sleeping thread waits for. A peer wakes it only for one of these. */
 export const enum Wants {
   Input = 1,
   Room = 2,
@@ -7,7 +7,7 @@ export const enum Wants {
 
 const AWAKE = 0;
 
-/** One shared word by which any thread can wake one subtask. */
+/** One shared word by which any thread can wake one that runs subtasks. */
 export class Doorbell {
   readonly #words: Int32Array;
   readonly #index: number;

@@ -36,7 +36,7 @@ function recordLoop(
   let lastReader: ShapeReader | undefined;
   let loop: ShapeLoop;
   return (ring, budget) => {
-    const { end, texts, shapes } = ring;
+    const { end, texts, shapes, time } = ring;
     let p = ring.position;
     let count = 0;
     while (p < end && count < budget) {
@@ -59,7 +59,7 @@ function recordLoop(
           if (lastReader !== shapes[word >>> 8]) loop = run((lastReader = shapes[word >>> 8]));
           count += loop(ring, word, budget - count);
           p = ring.position;
-          if (attention[Attention.Return] !== 0) break;
+          if (attention[Attention.EndTurn] !== 0) break;
           continue;
         }
         value = shapes[word >>> 8].read(p + 1, ring);
@@ -67,15 +67,19 @@ function recordLoop(
       } else if (word === Tag.Float) {
         value = view.getFloat64(p * 4 + 4, true);
         p += 3;
+      } else if (word === Tag.Timestamp) {
+        time.timestamp = view.getFloat64(p * 4 + 4, true);
+        p += 3;
+        continue;
       } else if ((word & 255) < Tag.FirstFrame) {
         value = readValue(p, ring);
         p = ring.position;
       } else {
         break;
       }
-      push(value);
+      push(value, time);
       count++;
-      if (attention[Attention.Return] !== 0) break;
+      if (attention[Attention.EndTurn] !== 0) break;
     }
     ring.position = p;
     return count;
@@ -91,7 +95,13 @@ export class EdgeReader {
   readonly #push: Push;
   readonly #readRecords: ReadRecords;
 
-  constructor(memory: WireMemory, classes: ClassTable, attention: Int32Array, push: Push) {
+  constructor(
+    memory: WireMemory,
+    classes: ClassTable,
+    attention: Int32Array,
+    push: Push,
+    timed: boolean,
+  ) {
     this.#memory = memory;
     this.#classes = classes;
     this.#attention = attention;
@@ -99,7 +109,7 @@ export class EdgeReader {
     this.#decoder = new Decoder(memory, classes);
     const loops = new Map<ShapeReader, ShapeLoop>();
     const run: Run = (shape) => {
-      if (!loops.has(shape)) loops.set(shape, shape.loop(push, attention));
+      if (!loops.has(shape)) loops.set(shape, shape.loop(push, attention, timed));
       return loops.get(shape)!;
     };
     const { readValue } = this.#decoder;
@@ -113,19 +123,26 @@ export class EdgeReader {
     do {
       const word = words[ring.position];
       const tag = (word & 3) === 3 ? word & 255 : 0;
-      if (tag < Tag.FirstFrame) {
+      if (tag < Tag.FirstFrame || word === Tag.Timestamp) {
         count += this.#readRecords(ring, budget - count);
       } else if (tag === Frame.Signal) {
         const value = view.getFloat64(ring.position * 4 + 4, true);
         ring.position += 3;
         if (!listener.onSignal(word >>> 8, value)) break;
+      } else if (tag === Frame.RecordWatermark) {
+        ring.time.watermark = view.getFloat64(ring.position * 4 + 4, true);
+        ring.position += 3;
       } else if (tag === Frame.End) {
         ring.position += 3;
         listener.onEnd();
       } else {
         count += this.#readBulk(tag, ring);
       }
-    } while (ring.position < ring.end && count < budget && this.#attention[Attention.Return] === 0);
+    } while (
+      ring.position < ring.end &&
+      count < budget &&
+      this.#attention[Attention.EndTurn] === 0
+    );
     return count;
   }
 
@@ -141,7 +158,7 @@ export class EdgeReader {
       this.#decoder.define(bytes.toString(), ring);
       return 0;
     }
-    this.#push(unpack(bytes, this.#classes));
+    this.#push(unpack(bytes, this.#classes), ring.time);
     return 1;
   }
 }

@@ -1,4 +1,4 @@
-import { type Output, type Push, Signal } from '../core/flow.js';
+import { type Flow, type Output, type Push, Signal, type Time } from '../core/flow.js';
 import { specialise } from '../core/specialise.js';
 import type { KeySampler } from '../partitioning/key-sample.js';
 import { Channel, type Partitioner, type Strategy } from '../partitioning/strategy.js';
@@ -6,17 +6,18 @@ import type { ClassTable } from '../records/classes.js';
 import { Dictionary } from '../records/dictionary.js';
 import { Encoder } from '../records/encoder.js';
 import { pack } from '../records/packing.js';
-import { Position, WireMemory } from '../records/wire.js';
+import { Position, Tag, WireMemory } from '../records/wire.js';
 import { BatchLoad } from './batch-load.js';
-import { ChunkMarker } from './chunk-marker.js';
+import { ChunkMarker, type ChunkRole } from './chunks.js';
 import type { Doorbell } from './doorbell.js';
 import { Frame, type RingSpec } from './ring-layout.js';
 import { RingWriter } from './ring-writer.js';
-import { TimeMarker } from './time-marker.js';
 
 /** Entries for all of a writer's channels together; each reader keeps a list as long as one share. */
 const DICTIONARY_BUDGET = 1 << 19;
 const LARGEST_DICTIONARY = 1 << 16;
+/** A sender whose overflow grows past this is in a call that cannot stop, and has to wait in it. */
+const MOST_OVERFLOW_BYTES = 1 << 15;
 
 export interface EdgeWriterSetup {
   readonly buffer: SharedArrayBuffer;
@@ -25,29 +26,43 @@ export interface EdgeWriterSetup {
   readonly maxParallelism: number;
   readonly seed: number;
   readonly sampler?: KeySampler;
-  /** `Flow.time`, if the records carry event time. */
-  readonly time?: Float64Array;
-  /** Set if an `inOrder` follows: whether this writer numbers the chunks, or its sender has. */
-  readonly chunks?: 'marks' | 'passes' | 'merges';
+  /** The records carry event time. */
+  readonly timed?: boolean;
+  readonly chunks?: ChunkRole;
   readonly classes: ClassTable;
   readonly bellOf: (subtask: number) => Doorbell;
-  /**
-   * Called when a ring is full. It blocks until `isReady()` and returns true or, on a thread that
-   * must not block, holds the flow and returns false; the frame then waits in a queue.
-   */
-  readonly awaitRoom: (isReady: () => boolean) => boolean;
+  readonly flow: Flow;
 }
 
 function routeAndWrite(
   partitioner: Partitioner,
   rings: readonly RingWriter[],
   encoder: Encoder,
+  { words, view }: WireMemory,
+  clock: { readonly watermark: number } | undefined,
+  sendTime: (ring: RingWriter, time: Time) => void,
   writeSlowly: (ring: RingWriter, value: unknown) => void,
 ): Push {
   const { writeNumber, writeString, writeValue } = encoder;
-  return (value) => {
+  return (value, time) => {
     const channel = partitioner.selectChannel(value);
     const ring = rings[channel === Channel.All ? 0 : channel];
+    // A reader is told only what has changed since its last record.
+    if (clock !== undefined) {
+      const sent = ring.time;
+      const at = ring.position;
+      if (
+        ring.watermark !== clock.watermark ||
+        sent.watermark !== time.watermark ||
+        at >= ring.limit
+      ) {
+        sendTime(ring, time);
+      } else if (sent.timestamp !== time.timestamp) {
+        words[at] = Tag.Timestamp;
+        view.setFloat64(at * 4 + 4, (sent.timestamp = time.timestamp), true);
+        ring.position = at + 3;
+      }
+    }
     let p = ring.position;
     if (p < ring.limit) {
       if (typeof value === 'number') p = writeNumber(value, p, ring);
@@ -71,106 +86,143 @@ export class EdgeWriter implements Output {
   readonly #encoder: Encoder;
   readonly #setup: EdgeWriterSetup;
   readonly #marker: ChunkMarker | undefined;
-  readonly #timeMarker: TimeMarker | undefined;
-  #wanted: RingWriter;
+  readonly #load: BatchLoad | undefined;
+  /** The latest watermark. It goes to each ring before the next record there, or with a flush. */
+  readonly #clock = { watermark: -Infinity };
   #ended = false;
 
   constructor(setup: EdgeWriterSetup) {
-    const { rings, strategy, maxParallelism, seed, classes, bellOf } = setup;
+    const { rings, strategy, maxParallelism, seed, sampler, classes, bellOf, flow } = setup;
+    const channelCount = rings.length;
     const memory = new WireMemory(setup.buffer);
-    const share = Math.floor(DICTIONARY_BUDGET / Math.max(rings.length, rings[0].readers.length));
-    const dictionary = new Dictionary(Math.min(share, LARGEST_DICTIONARY), rings.length);
+    const share = Math.floor(DICTIONARY_BUDGET / Math.max(channelCount, rings[0].readers.length));
+    const dictionary = new Dictionary(Math.min(share, LARGEST_DICTIONARY), channelCount);
     this.#setup = setup;
     this.#rings = rings.map(
       (ring, i) => new RingWriter(memory, ring, ring.readers.map(bellOf), dictionary.known[i]),
     );
-    this.#wanted = this.#rings[0];
     this.#encoder = new Encoder(memory, dictionary, classes);
-    const partitioner = strategy.createPartitioner({
-      channelCount: rings.length,
-      maxParallelism,
-      seed,
-      hashText: dictionary.hashKey,
-      sampler: setup.sampler,
-      load: new BatchLoad(this.#rings, (seed >>> 0) % rings.length, setup.awaitRoom),
-    });
+    const load = (this.#load = strategy.followsLoad
+      ? new BatchLoad(this.#rings, (seed >>> 0) % channelCount, flow)
+      : undefined);
+    const { hashKey: hashText } = dictionary;
+    const routing = { channelCount, maxParallelism, seed, hashText, sampler, load };
+    const partitioner = strategy.createPartitioner(routing);
     if (setup.chunks === 'marks') {
-      this.#marker = new ChunkMarker(partitioner, (channel, kind, value) => {
-        const ring = this.#rings[channel];
-        ring.sendSignal((kind << 8) | Frame.Signal, value);
-        if (ring.hasQueue) this.#settle();
-      });
+      this.#marker = new ChunkMarker(partitioner, (channel, kind, value) =>
+        this.#sendSignal(this.#rings[channel], kind, value),
+      );
     }
-    if (setup.time)
-      this.#timeMarker = new TimeMarker(this.#marker ?? partitioner, this.#rings, setup.time);
-    this.push = specialise(routeAndWrite)(
-      this.#timeMarker ?? this.#marker ?? partitioner,
+    const write = specialise(routeAndWrite)(
+      this.#marker ?? partitioner,
       this.#rings,
       this.#encoder,
+      memory,
+      setup.timed ? this.#clock : undefined,
+      (ring, time) => this.#sendTime(ring, time),
       (ring, value) => this.#writeSlowly(ring, value),
     );
+    this.push = load ? load.counting(write, () => this.#marker?.endChunk()) : write;
   }
 
   signal(kind: Signal, value: number): void {
     if (kind === Signal.Watermark) {
-      if (this.#timeMarker) this.#timeMarker.watermark = value;
+      if (this.#setup.timed) this.#clock.watermark = value;
       return;
     }
     const isChunk = kind === Signal.ChunkStart || kind === Signal.ChunkEnd;
     if (isChunk && (this.#marker || !this.#setup.chunks)) return;
-    this.#timeMarker?.tellAll();
-    for (const ring of this.#rings) ring.sendSignal((kind << 8) | Frame.Signal, value);
-    this.#settle();
+    for (const ring of this.#rings) {
+      this.#sendWatermark(ring);
+      this.#sendSignal(ring, kind, value);
+    }
   }
 
   isClosed(): boolean {
     return this.#rings.every((ring) => ring.isClosed);
   }
 
+  /** Whether it can take records. If not, a reader rings when that may have changed. */
+  hasRoom(): boolean {
+    return this.#drain() && (this.#ended || this.#load?.findsFreeChannel() !== false);
+  }
+
+  /** Publishes all that there is room for, and returns whether that was all. */
+  flush(): boolean {
+    for (const ring of this.#rings) {
+      // Behind a full ring, watermarks would only pile up.
+      if (ring.drain()) this.#sendWatermark(ring);
+      ring.publish();
+      if (this.#ended) ring.limit = 0;
+    }
+    return this.#drain();
+  }
+
   end(): void {
     this.#marker?.endChunk();
-    this.#timeMarker?.tellAll();
-    for (const ring of this.#rings) ring.sendSignal(Frame.End, 0);
+    for (const ring of this.#rings) {
+      this.#sendWatermark(ring);
+      ring.sendNumber(Frame.End, 0);
+    }
     this.#ended = true;
-    this.#settle();
     this.flush();
   }
 
-  /** Publishes all that there is room for. If more is left, a reader rings when it has made room. */
-  flush(): void {
-    this.drainQueues();
-    this.#timeMarker?.tellThoseWithRoom();
-    for (let i = 0; i < this.#rings.length; i++) {
-      this.#rings[i].publish();
-      if (this.#ended) this.#rings[i].limit = 0;
-    }
-  }
-
-  seal(): void {
+  close(): void {
     for (const ring of this.#rings) ring.seal();
   }
 
-  /** Moves queued frames on. Returns whether all are through. */
-  readonly drainQueues = (): boolean => {
+  #drain(): boolean {
     let drained = true;
-    for (let i = 0; i < this.#rings.length; i++) drained = this.#rings[i].drainQueue() && drained;
+    for (let i = 0; i < this.#rings.length; i++) drained = this.#rings[i].drain() && drained;
     return drained;
-  };
+  }
 
-  readonly #reserveWanted = (): boolean => this.#wanted.reserve();
+  #sendSignal(ring: RingWriter, kind: Signal, value: number): void {
+    ring.sendNumber((kind << 8) | Frame.Signal, value);
+    this.#heedOverflow(ring);
+  }
 
-  #settle(): void {
-    if (!this.drainQueues()) this.#setup.awaitRoom(this.drainQueues);
+  /**
+   * A reader also takes a watermark as that of the records which follow. Just after `assignTimestamps`
+   * it always is, so there one frame serves for both.
+   */
+  #sendWatermark(ring: RingWriter): void {
+    const { watermark } = this.#clock;
+    if (ring.watermark === watermark) return;
+    ring.watermark = ring.time.watermark = watermark;
+    ring.sendNumber((Signal.Watermark << 8) | Frame.Signal, watermark);
+  }
+
+  #sendTime(ring: RingWriter, { timestamp, watermark }: Time): void {
+    if (ring.position >= ring.limit) this.#reserve(ring);
+    this.#sendWatermark(ring);
+    if (ring.time.watermark !== watermark) ring.sendNumber(Frame.RecordWatermark, watermark);
+    if (ring.time.timestamp !== timestamp) ring.sendNumber(Tag.Timestamp, timestamp);
+    ring.time.set(timestamp, watermark);
+    if (ring.isOverflowing) this.#setup.flow.endTurn();
+  }
+
+  #reserve(ring: RingWriter): void {
+    if (this.#ended) throw new Error('A record was emitted after its operator had ended.');
+    ring.reserve();
+    this.#heedOverflow(ring);
+    ring.reserve();
+  }
+
+  #heedOverflow(ring: RingWriter): void {
+    if (!ring.isOverflowing) return;
+    const { flow } = this.#setup;
+    if (ring.overflow.bytes > MOST_OVERFLOW_BYTES) flow.waitInCall(() => ring.drain());
+    flow.endTurn();
   }
 
   #writeSlowly(ring: RingWriter, value: unknown): void {
-    if (this.#ended) throw new Error('A record was emitted after its operator had ended.');
     const encoder = this.#encoder;
     encoder.rollBack(ring);
     while (!encoder.metRareValue) {
-      if (encoder.newShapes.length > 0) this.#announceShapes();
-      this.#wanted = ring;
-      if (!ring.reserve() && !this.#setup.awaitRoom(this.#reserveWanted)) break;
+      this.#announceShapes();
+      this.#reserve(ring);
       const end = encoder.writeValue(value, ring.position, ring);
       if (end < Position.Overflow) {
         ring.position = end;
@@ -181,18 +233,23 @@ export class EdgeWriter implements Output {
       if (encoder.newShapes.length === 0) break;
     }
     encoder.metRareValue = false;
-    if (encoder.newShapes.length > 0) this.#announceShapes();
-    const bytes = pack(value, this.#setup.classes);
+    this.#announceShapes();
+    this.#sendBytes(ring, Frame.PackedRecord, pack(value, this.#setup.classes));
     ring.records++;
-    ring.sendBytes(Frame.PackedRecord, bytes);
-    this.#settle();
   }
 
   #announceShapes(): void {
-    for (const shape of this.#encoder.newShapes.splice(0)) {
-      const bytes = Buffer.from(JSON.stringify(shape));
-      for (const ring of this.#rings) ring.sendBytes(Frame.ShapeDefinition, bytes);
+    const { newShapes } = this.#encoder;
+    while (newShapes.length > 0) {
+      const bytes = Buffer.from(JSON.stringify(newShapes.shift()));
+      for (const ring of this.#rings) this.#sendBytes(ring, Frame.ShapeDefinition, bytes);
     }
-    this.#settle();
+  }
+
+  #sendBytes(ring: RingWriter, tag: Frame, bytes: Uint8Array): void {
+    for (let sent = 0; sent < bytes.length;) {
+      this.#reserve(ring);
+      sent = ring.sendPart(tag, bytes, sent);
+    }
   }
 }

@@ -1,5 +1,5 @@
 /**
- * A ring is a header and then `capacity` words of data. The header has a line for the writer and
+ * A ring is a header, `capacity` words of data, and its writer's overflow area. The header has a line for the writer and
  * one for each reader (several on a broadcast edge); lines are 128 bytes, so that no two threads
  * write to one cache line. Positions count words, and wrap as 32-bit integers.
  */
@@ -30,6 +30,8 @@ export const enum Frame {
   /** This and the next are sent in parts: a part's length in the upper bits, the whole length, bytes. */
   ShapeDefinition = 0x8f,
   PackedRecord = 0x93,
+  /** Then a 64-bit float: the `Time.watermark` of the records that follow. */
+  RecordWatermark = 0x97,
 }
 
 export const MIN_RING_BYTES = 1024;
@@ -51,6 +53,10 @@ export function dataStart(ring: RingSpec): number {
   return readerLine(ring, ring.readers.length);
 }
 
+export function overflowStart(ring: RingSpec): number {
+  return dataStart(ring) + ring.capacity;
+}
+
 /** A larger record travels in parts. The writer keeps this much free before it starts any. */
 export function largestFrame(ring: RingSpec): number {
   return ring.capacity / 4;
@@ -70,7 +76,7 @@ export function allocateRings(
   let size = 0;
   const rings = ends.map((end) => {
     const ring = { ...end, header: size, capacity: capacityBytes / 4 };
-    size = dataStart(ring) + ring.capacity;
+    size = overflowStart(ring) + largestFrame(ring);
     return ring;
   });
   const buffer = allocate(size * 4);

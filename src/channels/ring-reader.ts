@@ -1,3 +1,4 @@
+import { OwnTime } from '../core/flow.js';
 import type { ReadCursor, ShapeReader } from '../records/shape-code.js';
 import { corrupt, type WireMemory } from '../records/wire.js';
 import { type Doorbell, Wants } from './doorbell.js';
@@ -15,6 +16,7 @@ import {
 export class RingReader implements ReadCursor {
   position = 0;
   end = 0;
+  readonly time = new OwnTime();
   readonly texts: (string | undefined)[] = [];
   readonly shapes: ShapeReader[] = [];
 

@@ -1,3 +1,5 @@
+import { ByteQueue } from '../core/byte-queue.js';
+import { OwnTime } from '../core/flow.js';
 import type { WriteTarget } from '../records/shape-code.js';
 import type { WireMemory } from '../records/wire.js';
 import { type Doorbell, Wants } from './doorbell.js';
@@ -5,6 +7,7 @@ import {
   dataStart,
   Frame,
   largestFrame,
+  overflowStart,
   readerLine,
   ReaderLine,
   type RingSpec,
@@ -14,12 +17,15 @@ import {
 /** Free whenever `position < limit`, so that small things need no further check. */
 const SPARE_WORDS = 16;
 const BATCHES_PER_WINDOW = 3;
-
-type QueuedFrame = { word: number; value: number } | { tag: Frame; bytes: Buffer; sent: number };
+/** Past this, the overflow of one ring goes to disk. */
+const OVERFLOW_MEMORY_BYTES = 1 << 20;
 
 /**
  * The writing end of a ring. While `position < limit` the owner may write one frame at `position`,
- * up to `end`, and move `position` past it. Readers see nothing until `publish`. Never blocks.
+ * up to `end`, and move `position` past it. Readers see nothing until `publish`.
+ *
+ * It never blocks. When the ring is full, `position` moves to an overflow area beside it. What is
+ * written there is queued, and `drain` copies it into the ring once the readers have made room.
  */
 export class RingWriter implements WriteTarget {
   position: number;
@@ -27,15 +33,18 @@ export class RingWriter implements WriteTarget {
   end = 0;
   /** Since the last `publish`. */
   records = 0;
+  /** The last watermark that the readers were sent, and the time that they give the next record. */
+  watermark = -Infinity;
+  readonly time = new OwnTime();
   readonly known: Uint8Array;
+  readonly overflow = new ByteQueue(OVERFLOW_MEMORY_BYTES);
+  /** Frames go to the overflow area, and must until `drain` has returned true. */
+  isOverflowing = false;
 
   readonly #memory: WireMemory;
   readonly #spec: RingSpec;
   readonly #bells: readonly Doorbell[];
   readonly #recordsSent: Float64Array;
-  /** Frames that found no room. While there are any, `limit` is 0, which keeps the order. */
-  #queue: QueuedFrame[] = [];
-  #queueHead = 0;
   #written: number;
   #batchStart: number;
   #sealed = false;
@@ -51,16 +60,12 @@ export class RingWriter implements WriteTarget {
       1,
     );
     this.#written = Atomics.load(memory.words, spec.header + WriterLine.Written);
-    this.position = this.#batchStart = dataStart(spec) + (this.#written & (spec.capacity - 1));
-  }
-
-  get hasQueue(): boolean {
-    return this.#queue.length > 0;
+    this.position = this.#batchStart = dataStart(spec);
   }
 
   /** How many words have been written, published or not. Wraps as positions do. */
   get total(): number {
-    return (this.#written + this.position - this.#batchStart) | 0;
+    return (this.#written + (this.overflow.bytes >> 2) + this.position - this.#batchStart) | 0;
   }
 
   get isClosed(): boolean {
@@ -87,84 +92,90 @@ export class RingWriter implements WriteTarget {
   /** After this it never touches the ring, whose memory may go to another job. */
   seal(): void {
     this.#sealed = true;
+    this.isOverflowing = false;
     this.limit = 0;
     this.#batchStart = this.position;
+    this.overflow.clear();
   }
 
   publish(): void {
     if (this.position === this.#batchStart) return;
-    this.#written = (this.#written + this.position - this.#batchStart) | 0;
-    this.#batchStart = this.position;
     this.#recordsSent[0] += this.records;
     this.records = 0;
-    // The atomic store orders the plain writes of the data before it.
-    Atomics.store(this.#memory.words, this.#spec.header + WriterLine.Written, this.#written);
-    for (let i = 0; i < this.#bells.length; i++) this.#bells[i].ring(Wants.Input);
+    if (!this.isOverflowing) return this.#commit();
+    const { bytes } = this.#memory;
+    this.overflow.push(new Uint8Array(bytes.subarray(this.#batchStart * 4, this.position * 4)));
+    this.position = this.#batchStart;
   }
 
-  /** Whether a frame of any allowed size can be written now. If not, a reader rings when it can. */
-  reserve(): boolean {
-    return this.drainQueue() && this.#reserve();
+  /** Makes room for a frame of any allowed size, in the ring if it has any. */
+  reserve(): void {
+    if (this.#sealed) throw new Error('A record was emitted after its operator had ended.');
+    if (this.position < this.limit && this.end - this.position >= largestFrame(this.#spec)) return;
+    this.publish();
+    if (!this.drain() || !this.#claim()) this.#startOverflow();
   }
 
-  sendSignal(word: number, value: number): void {
-    if (this.position < this.limit) this.#writeSignal(word, value);
-    else this.#enqueue({ word, value });
-  }
-
-  sendBytes(tag: Frame, bytes: Buffer): void {
-    this.#enqueue({ tag, bytes, sent: 0 });
-  }
-
-  /** Moves queued frames into the ring. Returns whether all are through. */
-  drainQueue(): boolean {
-    if (this.#queue.length === 0) return true;
-    while (this.#queueHead < this.#queue.length) {
-      if (!this.#reserve()) return false;
-      const frame = this.#queue[this.#queueHead];
-      if ('word' in frame) this.#writeSignal(frame.word, frame.value);
-      else if (!this.#writePart(frame)) continue;
-      this.#queueHead++;
+  /** Returns whether nothing is left in overflow. If some is, a reader rings when it has made room. */
+  drain(): boolean {
+    if (!this.isOverflowing) return true;
+    this.publish();
+    while (this.overflow.bytes > 0) {
+      if (!this.#claim()) {
+        this.#startOverflow();
+        return false;
+      }
+      // It fits, as the overflow area is no larger than the largest frame.
+      const piece = this.overflow.shift();
+      this.#memory.bytes.set(piece, this.position * 4);
+      this.position += piece.length >> 2;
+      this.#commit();
     }
-    this.#queue = [];
-    this.#queueHead = 0;
+    this.isOverflowing = false;
+    this.limit = 0;
     return true;
   }
 
-  #enqueue(frame: QueuedFrame): void {
-    this.#queue.push(frame);
-    this.drainQueue();
-  }
-
-  #writeSignal(word: number, value: number): void {
+  /** A frame of one word and a 64-bit float. */
+  sendNumber(word: number, value: number): void {
+    if (this.position >= this.limit) this.reserve();
     this.#memory.words[this.position] = word;
     this.#memory.view.setFloat64(this.position * 4 + 4, value, true);
     this.position += 3;
   }
 
-  /** Returns whether that was the last part. */
-  #writePart(frame: { tag: Frame; bytes: Buffer; sent: number }): boolean {
-    const room = (largestFrame(this.#spec) - 2) * 4;
-    const length = Math.min(frame.bytes.length - frame.sent, room);
+  /** Sends as many of the bytes from `start` on as a frame holds, and returns where it stopped. */
+  sendPart(tag: Frame, bytes: Uint8Array, start: number): number {
+    this.reserve();
+    const length = Math.min(bytes.length - start, (largestFrame(this.#spec) - 2) * 4);
     const p = this.position;
-    this.#memory.words[p] = (length << 8) | frame.tag;
-    this.#memory.words[p + 1] = frame.bytes.length;
-    frame.bytes.copy(this.#memory.bytes, p * 4 + 8, frame.sent, frame.sent + length);
+    this.#memory.words[p] = (length << 8) | tag;
+    this.#memory.words[p + 1] = bytes.length;
+    this.#memory.bytes.set(bytes.subarray(start, start + length), p * 4 + 8);
     this.position = p + 2 + ((length + 3) >> 2);
-    frame.sent += length;
-    return frame.sent === frame.bytes.length;
+    return start + length;
   }
 
-  #reserve(): boolean {
-    if (this.#sealed) throw new Error('A record was emitted after its operator had ended.');
-    const needed = largestFrame(this.#spec);
-    if (this.position < this.limit && this.end - this.position >= needed) return true;
-    this.publish();
-    this.limit = 0;
+  #commit(): void {
+    this.#written = (this.#written + this.position - this.#batchStart) | 0;
+    this.#batchStart = this.position;
+    // The atomic store orders the plain writes of the data before it.
+    Atomics.store(this.#memory.words, this.#spec.header + WriterLine.Written, this.#written);
+    for (let i = 0; i < this.#bells.length; i++) this.#bells[i].ring(Wants.Input);
+  }
+
+  #startOverflow(): void {
+    this.isOverflowing = true;
+    this.position = this.#batchStart = overflowStart(this.#spec);
+    this.end = this.position + largestFrame(this.#spec);
+    this.limit = this.end - SPARE_WORDS;
+  }
+
+  /** Moves `position` to the free part of the ring, and returns whether the readers allow a batch. */
+  #claim(): boolean {
     const { capacity } = this.#spec;
-    const start = dataStart(this.#spec);
     const offset = this.#written & (capacity - 1);
-    this.position = this.#batchStart = start + offset;
+    this.position = this.#batchStart = dataStart(this.#spec) + offset;
 
     let free = capacity;
     let allowed = capacity;
@@ -185,10 +196,11 @@ export class RingWriter implements WriteTarget {
     }
 
     const tail = capacity - offset;
-    if (tail < needed) {
+    if (tail < largestFrame(this.#spec)) {
       this.#memory.words[this.position] = Frame.Wrap;
       this.position += tail;
-      return this.#reserve();
+      this.#commit();
+      return this.#claim();
     }
     this.end = this.position + Math.min(free, tail);
     this.limit = Math.min(this.position + allowed, this.end - SPARE_WORDS);

@@ -1,8 +1,9 @@
 import { isThenable } from '../core/promises.js';
 import { specialise } from '../core/specialise.js';
-import { Backlog } from '../operators/backlog.js';
 import type { Context } from '../operators/context.js';
-import type { Host, Operator, OperatorDefinition, Step } from '../operators/operator.js';
+import type { Host } from '../operators/host.js';
+import type { Operator, OperatorDefinition, OperatorLife } from '../operators/operator.js';
+import type { UserContext } from '../operators/user-context.js';
 import { type Call, CheckedFunction } from '../operators/user-function.js';
 
 /** What lets a rich sink commit together with checkpoints. Both may be async. */
@@ -19,24 +20,28 @@ export interface CommitHooks<Ctx = Context> {
   onCommit?(id: number, ctx: Ctx): unknown;
 }
 
-function commitSteps(hooks: CommitHooks, { context }: Host): Step {
-  const step = (name: keyof CommitHooks): Step['beforeBarrier'] =>
+function commitCalls(hooks: CommitHooks, host: Host, ctx: UserContext): OperatorLife {
+  const caller = (name: keyof CommitHooks): OperatorLife['beforeBarrier'] =>
     hooks[name] &&
     ((id) => {
-      context.currentKey = undefined;
-      return hooks[name]!(id, context);
+      host.state.keys.select(undefined);
+      return hooks[name]!(id, ctx);
     });
-  return { beforeBarrier: step('onCheckpoint'), afterCheckpoint: step('onCommit') };
+  return { beforeBarrier: caller('onCheckpoint'), afterCheckpoint: caller('onCommit') };
 }
 
 function sinkKernel(
-  { context, flow, fail }: Host,
+  host: Host,
   call: Call,
-  backlog: Backlog,
+  ctx: UserContext,
   isPromise: typeof isThenable,
 ): Operator {
+  const { flow, fail } = host;
   // A field, not a variable: the optimiser treats one that never changes as a constant.
   const state = { busy: false, writing: false };
+  /** What came during a write, from a sender that could not stop at once. */
+  let backlog: unknown[] = [];
+  let next = 0;
 
   function written(): void {
     state.writing = false;
@@ -44,7 +49,7 @@ function sinkKernel(
   }
 
   function write(value: unknown): void {
-    const result = call(value, context);
+    const result = call(value, ctx);
     if (typeof result !== 'object' || !isPromise(result)) return;
     state.busy = state.writing = true;
     flow.hold();
@@ -52,9 +57,10 @@ function sinkKernel(
   }
 
   return {
-    push(value) {
+    push(value, time) {
       try {
-        if (state.busy) backlog.addRecord(value);
+        if (host.time !== time) host.time = time;
+        if (state.busy) backlog.push(host.copy(value));
         else write(value);
       } catch (error) {
         throw fail(error);
@@ -63,7 +69,8 @@ function sinkKernel(
     pending: () => state.busy,
     resume() {
       if (!state.busy) return;
-      while (!state.writing && !backlog.isEmpty) backlog.takeOne(write, () => {});
+      while (!state.writing && next < backlog.length) write(backlog[next++]);
+      if (next > 0 && next * 2 >= backlog.length) [backlog, next] = [backlog.slice(next), 0];
       if (state.writing) flow.hold();
       else state.busy = false;
     },
@@ -77,10 +84,13 @@ export function functionSink(userFunction: unknown): OperatorDefinition {
     name: 'Function',
     ...fn.traits,
     waits: fn.isAsync,
-    create: (host) => ({
-      ...fn.lifecycle(host),
-      ...commitSteps(userFunction as CommitHooks, host),
-      ...specialise(sinkKernel)(host, fn.call, new Backlog(host), specialise(isThenable)),
-    }),
+    create(host) {
+      const { ctx, lifecycle } = fn.attach(host);
+      return {
+        ...lifecycle,
+        ...commitCalls(userFunction as CommitHooks, host, ctx),
+        ...specialise(sinkKernel)(host, fn.call, ctx, specialise(isThenable)),
+      };
+    },
   };
 }

@@ -3,13 +3,10 @@ import { setImmediate } from 'node:timers/promises';
 import { checkFunction, checkOptions } from '../core/checks.js';
 import { PlanError, show } from '../core/errors.js';
 import type { Context } from '../operators/context.js';
-import type {
-  Coordinator,
-  CoordinatorSetup,
-  Host,
-  SourceDefinition,
-} from '../operators/operator.js';
-import type { SavedValues } from '../operators/state/subtask-states.js';
+import type { Host } from '../operators/host.js';
+import type { Coordinator, CoordinatorSetup, SourceDefinition } from '../operators/operator.js';
+import { UserContext } from '../operators/user-context.js';
+import type { SavedValues } from '../state/subtask-states.js';
 import type { BoundedOption } from './iterables.js';
 import { IteratorSource } from './iterator-source.js';
 import { Position } from './position.js';
@@ -45,8 +42,8 @@ export function functionSource(
     keepsOutput: true,
     coordinate: async (setup) => functionCoordinator(setup),
     create(host) {
-      host.context.keepUserState();
-      return new (host.shared ? ResumingSource : FunctionSource)(host, () => produce(host.context));
+      const ctx = new UserContext(host);
+      return new (host.shared ? ResumingSource : FunctionSource)(host, () => produce(ctx));
     },
   };
 }
@@ -76,9 +73,8 @@ class FunctionSource extends IteratorSource {
 
   constructor(host: Host, produce: () => unknown) {
     super(host, produce);
-    const { context } = host;
-    context.signal.addEventListener('abort', () => this.#abort.abort());
-    setMaxListeners(0, (context.signal = this.#abort.signal));
+    host.signal.addEventListener('abort', () => this.#abort.abort());
+    setMaxListeners(0, (host.signal = this.#abort.signal));
   }
 
   override async close(): Promise<void> {
@@ -108,18 +104,17 @@ class ResumingSource extends FunctionSource {
   #frozen: [SavedValues | undefined] | undefined;
 
   constructor(host: Host, produce: () => unknown) {
-    const { context } = host;
-    const before = (host.shared as Standing[])[context.subtaskIndex];
+    const before = (host.shared as Standing[])[host.subtaskIndex];
     super(host, before.finished ? () => [] : produce);
     this.done = before.finished;
     this.#host = host;
-    this.#position = new Position(context.subtaskStates);
+    this.#position = new Position(host.state.subtask);
     this.#before = before;
     this.#steady = before.steady;
-    context.keep('subtask state', {
+    host.state.keep('subtask state', {
       kind: 'subtask',
       save: () => (this.done ? undefined : (this.#frozen ?? [this.#position.save()])[0]),
-      restore: (saved) => context.subtaskStates.restore(saved),
+      restore: (saved) => host.state.subtask.restore(saved),
     });
   }
 
@@ -129,11 +124,10 @@ class ResumingSource extends FunctionSource {
     super.open();
   }
 
-  async awaitQuiet(): Promise<void> {
-    if (!this.isWaiting || this.#frozen !== undefined) return;
+  settlePosition(): Promise<unknown> | undefined {
+    if (!this.isWaiting || this.#frozen !== undefined) return undefined;
     // A record that has been yielded arrives meanwhile, and then goes out before the barrier.
-    await setImmediate();
-    this.#frozen = [this.#host.copy(this.#position.save())];
+    return setImmediate().then(() => (this.#frozen = [this.#host.copy(this.#position.save())]));
   }
 
   note(): Standing {
@@ -182,7 +176,7 @@ class ResumingSource extends FunctionSource {
   readonly #standsStill = (name: string): boolean => !this.#position.moved.includes(name);
 
   #checkHasState(): void {
-    if (this.#host.context.keepsRecords) return;
+    if (this.#host.state.subtask.isUsed) return;
     throw cannotReplay('A fromSource that keeps no position', `${RULE}, and start from there`);
   }
 }

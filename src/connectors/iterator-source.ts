@@ -1,7 +1,8 @@
 import { show } from '../core/errors.js';
-import { Attention } from '../core/flow.js';
+import { Attention, NO_TIME } from '../core/flow.js';
 import { isThenable, refusePromise } from '../core/promises.js';
-import type { Host, Source } from '../operators/operator.js';
+import type { Host } from '../operators/host.js';
+import type { Source } from '../operators/operator.js';
 import { type AsyncReader, asyncReader, isAsyncIterable, isIterable } from './iteration.js';
 
 /** A generator that is waiting for its next record cannot return until that wait ends, if ever. */
@@ -44,7 +45,7 @@ export class IteratorSource implements Source {
     let count = 0;
     for (let pulled = 0; pulled < budget && !this.done; pulled++) {
       count += this.#accept(this.#sync.next());
-      if (attention[Attention.Return] !== 0) break;
+      if (attention[Attention.EndTurn] !== 0) break;
     }
     // Records were passed over, and there are more.
     if (count === 0) this.#host.flow.wake();
@@ -108,9 +109,9 @@ export class IteratorSource implements Source {
     return 0;
   }
 
-  readonly #onArrival = (step: IteratorResult<unknown> | undefined): void => {
+  readonly #onArrival = (result: IteratorResult<unknown> | undefined): void => {
     this.#waiting = false;
-    this.#arrived = step;
+    this.#arrived = result;
     this.#host.flow.wake();
   };
 
@@ -120,15 +121,15 @@ export class IteratorSource implements Source {
   };
 
   /** Returns how many records it pushed. */
-  #accept(step: IteratorResult<unknown>): number {
-    if (step.done) {
+  #accept(result: IteratorResult<unknown>): number {
+    if (result.done) {
       this.exhausted();
       this.done = true;
       return 0;
     }
-    if (!this.admit(step.value)) return 0;
-    if (typeof step.value === 'object') refusePromise(step.value, 'The source');
-    this.#host.out.push(step.value);
+    if (!this.admit(result.value)) return 0;
+    if (typeof result.value === 'object') refusePromise(result.value, 'The source');
+    this.#host.out.push(result.value, NO_TIME);
     return 1;
   }
 }

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { SavedValues, SubtaskStates } from '../operators/state/subtask-states.js';
+import type { SavedValues, SubtaskStates } from '../state/subtask-states.js';
 
 type Copy = <T>(value: T) => T;
 

@@ -1,6 +1,7 @@
 import { inspect } from 'node:util';
 import { PlanError, show } from '../core/errors.js';
-import type { Host, Operator, OperatorDefinition } from '../operators/operator.js';
+import type { Host } from '../operators/host.js';
+import type { Operator, OperatorDefinition } from '../operators/operator.js';
 import { nearestJson } from './writing/json.js';
 
 const WHOLE_ON_ONE_LINE = {
@@ -43,7 +44,7 @@ export function printSink(prefix: unknown = ''): OperatorDefinition {
     name: 'Print to Std. Out',
     onlyReads: true,
     create(host) {
-      const { subtaskIndex, parallelism } = host.context;
+      const { subtaskIndex, parallelism } = host;
       const label = [prefix, parallelism > 1 && subtaskIndex + 1].filter(Boolean).join(':');
       const start = label && `${label}> `;
       return linePrinter(host, (value) => start + format(value));

@@ -1,6 +1,7 @@
-import { Attention } from '../core/flow.js';
+import { Attention, NO_TIME } from '../core/flow.js';
 import { refusePromise } from '../core/promises.js';
-import type { Host, Source } from '../operators/operator.js';
+import type { Host } from '../operators/host.js';
+import type { Source } from '../operators/operator.js';
 
 const BATCH_RECORDS = 128;
 /** Copying takes time, so this also keeps a batch of large records short. */
@@ -33,9 +34,9 @@ export class ReadAheadSource implements Source {
     const batch = this.#batch;
     let count = 0;
     while (count < budget && this.#position < batch.length) {
-      out.push(batch[this.#position++]);
+      out.push(batch[this.#position++], NO_TIME);
       count++;
-      if (flow.attention[Attention.Return] !== 0) break;
+      if (flow.attention[Attention.EndTurn] !== 0) break;
     }
     if (this.#position < batch.length) return count;
     this.#batch = [];
@@ -47,7 +48,7 @@ export class ReadAheadSource implements Source {
   /** What was taken from the iterator before a stop is not lost. */
   end(): void {
     this.#closed = true;
-    for (const record of this.#batch.splice(this.#position)) this.#host.out.push(record);
+    for (const record of this.#batch.splice(this.#position)) this.#host.out.push(record, NO_TIME);
   }
 
   close(): unknown {

@@ -1,4 +1,5 @@
-import type { Coordinator, CoordinatorSetup, Host } from '../operators/operator.js';
+import type { Host } from '../operators/host.js';
+import type { Coordinator, CoordinatorSetup } from '../operators/operator.js';
 import { IteratorSource } from './iterator-source.js';
 import { cannotResume, checkUnchanged } from './resuming.js';
 import { shareRead } from './share-read.js';

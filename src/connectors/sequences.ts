@@ -5,13 +5,14 @@ import { isThenable, refusePromise } from '../core/promises.js';
 import { SharedLock } from '../core/shared-lock.js';
 import { specialise } from '../core/specialise.js';
 import type { Context } from '../operators/context.js';
+import type { Host } from '../operators/host.js';
 import type {
   Coordinator,
   CoordinatorSetup,
-  Host,
   Source,
   SourceDefinition,
 } from '../operators/operator.js';
+import { UserContext } from '../operators/user-context.js';
 import { shareRead } from './share-read.js';
 import { cannotResume, checkUnchanged } from './resuming.js';
 import { contiguous, interleaved, type Sharing, type Work } from './sequence-shares.js';
@@ -20,7 +21,8 @@ import { horizonOf, isDone, type Progression, type Strides } from './strides.js'
 type Make = (index: number, ctx: Context) => unknown;
 
 function progressionKernel(
-  { context, flow: { attention }, out: { push }, copy }: Host,
+  { flow: { attention }, out: { push }, state: { subtask }, copy, time }: Host,
+  ctx: Context,
   range: Progression,
   make: Make,
   isPromise: typeof isThenable,
@@ -31,15 +33,15 @@ function progressionKernel(
     let index = range.next;
     let count = 0;
     while (index < end && count < budget) {
-      let value = make(index, context);
+      let value = make(index, ctx);
       if (typeof value === 'object') {
         if (isPromise(value)) refuse(value, 'The function given to generate');
-        if (context.keepsRecords) value = copy(value);
+        if (subtask.isUsed) value = copy(value);
       }
-      push(value);
+      push(value, time);
       index += step;
       count++;
-      if (attention[Attention.Return] !== 0) break;
+      if (attention[Attention.EndTurn] !== 0) break;
     }
     range.next = index;
     return count;
@@ -74,7 +76,7 @@ function chunkedSource(
   let pushedTo = whole.next;
 
   function claim(size: number): void {
-    lock.acquire(1, () => host.flow.breathe());
+    lock.acquire(1, () => host.flow.attend());
     // Rounding gives a small integer back; as a float it would slow all the user's arithmetic.
     range.next = Math.round(whole.next + claims[Claim.Index]);
     range.end = Math.min(range.next + size, whole.end);
@@ -120,7 +122,7 @@ function skipping(
     for (let left = MOST_SKIPPED; left > 0 && count < budget && range.next < horizon; left--) {
       if (isDone(done, range.next)) range.next += range.step;
       else count += poll(1);
-      if (host.flow.attention[Attention.Return] !== 0) break;
+      if (host.flow.attention[Attention.EndTurn] !== 0) break;
     }
     if (count === 0) host.flow.wake();
     return count;
@@ -133,7 +135,7 @@ function shareSource(
   { shares, done }: Work,
   pollOver: (range: Progression) => Source['poll'],
 ): Source {
-  const [first = NOTHING, ...later] = shares[host.context.subtaskIndex];
+  const [first = NOTHING, ...later] = shares[host.subtaskIndex];
   // Rounding gives small integers back, which a checkpoint or a message may have made floats.
   const range = { next: Math.round(first.next), step: first.step, end: first.end };
   const poll = skipping(host, range, done, pollOver(range));
@@ -193,8 +195,16 @@ function progressionSource<Position>(
     bounded: true,
     coordinate: async (setup) => coordinate(what, sharing, setup),
     create(host) {
+      const ctx = new UserContext(host);
       const pollOver = (range: Progression): Source['poll'] =>
-        specialise(progressionKernel)(host, range, make, specialise(isThenable), refusePromise);
+        specialise(progressionKernel)(
+          host,
+          ctx,
+          range,
+          make,
+          specialise(isThenable),
+          refusePromise,
+        );
       const plan = host.shared as SequencePlan;
       return plan.claims
         ? chunkedSource(host, plan.shares[0][0], plan.claims, pollOver)
@@ -216,12 +226,5 @@ export function generatorSource(count: number, make: Make): SourceDefinition {
   checkFunction("generate's second argument", make);
   const what = `generate(${count})`;
   const definition = progressionSource('Generator Source', what, make, interleaved(count));
-  return {
-    ...definition,
-    bounded: count !== Infinity,
-    create(host) {
-      host.context.keepUserState();
-      return definition.create(host);
-    },
-  };
+  return { ...definition, bounded: count !== Infinity };
 }

@@ -6,19 +6,38 @@ export const enum Signal {
   ChunkEnd,
   /** 1 when a stream has fallen silent and should not hold time back; 0 when it speaks again. */
   Idle,
-  /** Only in rings: what came before belongs to the checkpoint with this id. */
+  /** Only between tasks: what came before belongs to the checkpoint with this id. */
   Barrier,
-  /** This and the next are only in rings: the `Time` of the records that follow. */
-  Timestamp,
-  Stamp,
 }
 
 /** The chunk of whatever a subtask emits once its input has ended. Only the channel's end ends it. */
 export const LAST_CHUNK = Infinity;
 
-export type Push = (value: unknown) => void;
+/**
+ * A record's event time. Whoever gives records their time owns one of these, and sets it before each
+ * push, so that passing a time allocates nothing. Everyone else gets it as a read-only `Time`.
+ */
+export class OwnTime {
+  /** NaN if the record has none. */
+  timestamp = NaN;
+  /** The watermark that was current when the record got its timestamp. It decides what is late. */
+  watermark = -Infinity;
 
-/** The next step for records: a chained operator, the rings of an edge, or several of these. */
+  set(timestamp: number, watermark: number): Time {
+    this.timestamp = timestamp;
+    this.watermark = watermark;
+    return this;
+  }
+}
+
+/** It holds only during the push. To keep it longer, copy its numbers. */
+export type Time = Readonly<Pick<OwnTime, 'timestamp' | 'watermark'>>;
+
+export const NO_TIME: Time = new OwnTime();
+
+export type Push = (value: unknown, time: Time) => void;
+
+/** Where records go next: a chained operator, the rings of an edge, or several of these. */
 export interface Output {
   readonly push: Push;
   signal(kind: Signal, value: number): void;
@@ -26,38 +45,46 @@ export interface Output {
   isClosed(): boolean;
 }
 
-/** Slots of `Flow.time`. They describe the record being pushed; a number in a slot is not boxed. */
-export const enum Time {
-  /** NaN if the record has none. */
-  Timestamp,
-  /** The watermark of the subtask that stamped the record, just before it did. */
-  Stamp,
-  Slots,
+/** The two inputs of a join, a `connect` or a `concat`. */
+export const enum Side {
+  Left,
+  Right,
 }
 
-/** Words of `Flow.attention`. The first two are set every few milliseconds, on cancel and by `hold`. */
+/** The first operator of a chain, as whatever feeds it sees it. `push` takes the left input. */
+export interface Head extends Output {
+  readonly pushRight?: Push;
+}
+
+/** Words of `Flow.attention`. The first two are set by `hold`, and every few milliseconds from outside. */
 export const enum Attention {
-  /** The loop wants control back. Sources test this after every record. */
-  Return,
-  /** Code that pushes many records in one call tests this after each, and calls `breathe`. */
-  Breathe,
-  /** Not a flag: the id of the node whose code is running, for the caller to sample. */
-  Node,
+  /** A loop that can stop between two records tests this after each, and returns. */
+  EndTurn,
+  /** A call that cannot stop tests this after each record that it pushes, and calls `attend`. */
+  Attend,
+  /** Not a flag: the id of the operator whose code is running, for the calling thread to sample. */
+  Operator,
   Words,
 }
 
-/** A subtask's loop, as the code that runs inside it sees it. Owner thread only. */
+/** A subtask's share of its thread, as the code that runs in the subtask sees it. */
 export interface Flow {
   readonly attention: Int32Array;
-  readonly time: Float64Array;
-  /** True while something in the chain can take no more. Producers then keep what they have. */
+  /** True once something in the chain can take no more in this turn. */
   readonly held: boolean;
-  /** How long the thread has stood still on full rings, with its event loop stopped. */
-  readonly blockedMs: number;
-  /** Stops the subtask's input for this turn of the loop. A step that stays full repeats it in `resume`. */
+  /** Milliseconds on a clock that stands still while a long call keeps the thread's event loop waiting. */
+  now(): number;
+  /** Stops the subtask's input until `wake`. An operator that is still full repeats it in `resume`. */
   hold(): void;
-  /** Publishes output, and throws if the job is cancelled. */
-  breathe(): void;
-  /** Makes a sleeping subtask look again. Call it when async work completes. */
+  /** As `hold` and then `wake`: the next turn sees whether the subtask can go on. */
+  endTurn(): void;
+  /** In a long call: publishes output, lets later subtasks run, and throws if the job is halted. */
+  attend(): void;
+  /**
+   * In a call that cannot stop: runs later subtasks, or blocks, until `isReady()`. Returns false
+   * instead if that might never come.
+   */
+  waitInCall(isReady: () => boolean): boolean;
+  /** Asks for another turn. Call it when async work completes. */
   wake(): void;
 }

@@ -2,20 +2,22 @@ import { fileURLToPath } from 'node:url';
 import type { CallerInput } from '../connectors/caller-input.js';
 import { showStatus, StreamWord } from '../connectors/standard-streams.js';
 import { JobError } from '../core/errors.js';
+import { Attention } from '../core/flow.js';
 import { SharedLock } from '../core/shared-lock.js';
 import { inputFilesOf } from '../graph/input-files.js';
-import type { Chain, Plan } from '../graph/plan.js';
+import { chainAt, type Plan } from '../graph/plan.js';
+import { assignSlots } from '../graph/slots.js';
 import { type Topology, topologyOf } from '../graph/topology.js';
-import { Board, Halt } from '../workers/board.js';
+import { Activity, Board, Gauge, Halt } from '../workers/board.js';
 import { type Failure, revive } from '../workers/failure.js';
-import type { JobSpec, Report, SubtaskControl, SubtaskSpec } from '../workers/protocol.js';
+import type { JobSpec, Report, Snapshot, SubtaskSpec, ThreadControl } from '../workers/protocol.js';
 import { Checkpointer } from './checkpoints/checkpointer.js';
 import { Coordinators } from './coordinators.js';
-import { allocateExchanges, endsBySubtask, type Exchange, spareExchanges } from './exchanges.js';
+import { allocateEdges, endsBySubtask, type EdgeRings, spareEdges } from './edge-rings.js';
 import type { JobMetrics, JobResult } from './metrics.js';
 import type { RunOptions } from './options.js';
 import { RunWatch } from './run-watch.js';
-import { localSubtask, type Threads, type ThreadSupply } from './threads.js';
+import { callingThread, type Workers, type WorkerSupply } from './threads.js';
 
 /** How long halted subtasks get to run `close` before their threads are ended. */
 const GRACE_MS = 1000;
@@ -45,13 +47,9 @@ export interface JobHandle {
 export interface RunSetup extends Omit<RunOptions, 'inputs'> {
   readonly name: string;
   readonly inputs: readonly CallerInput[];
-  readonly threads: ThreadSupply;
-}
-
-interface Member {
-  readonly id: number;
-  readonly chain: Chain;
-  readonly control: SubtaskControl;
+  readonly workers: WorkerSupply;
+  /** Builds the job once more, for a subtask that `singleThread` keeps on the calling thread. */
+  readonly planAgain: () => Plan;
 }
 
 /** Takes one job from its plan to its result, on the calling thread. */
@@ -61,21 +59,24 @@ export class JobRun implements JobHandle {
   readonly #job: JobSpec;
   readonly #options: RunSetup;
   readonly #board: Board;
-  readonly #exchanges: Exchange[];
+  readonly #edgeRings: EdgeRings[];
   readonly #coordinators: Coordinators;
   readonly #checkpointer: Checkpointer | undefined;
   readonly #watch: RunWatch;
   readonly #streams = { words: streamLock, owner: ++runCount };
   readonly #failures = new Map<number, JobError>();
-  #threads: Threads | undefined;
+  /** The subtasks of each worker thread, and last those of the calling thread. */
+  readonly #placement: readonly number[][];
+  #workers: Workers | undefined;
   #cancelReason: unknown;
 
   constructor(plan: Plan, job: JobSpec, options: RunSetup) {
     this.#plan = plan;
     this.#job = job;
     this.#options = options;
-    this.#board = Board.create(plan.subtaskCount);
-    this.#exchanges = allocateExchanges(plan, options.channelBytes);
+    this.#placement = place(plan, options.singleThread === true);
+    this.#board = Board.create(this.#placement);
+    this.#edgeRings = allocateEdges(plan, options.channelBytes);
     this.#coordinators = new Coordinators(plan, this.#board);
     this.#checkpointer =
       options.checkpoint && new Checkpointer(plan, this.#board, options.checkpoint, job.params);
@@ -83,7 +84,7 @@ export class JobRun implements JobHandle {
       plan,
       options,
       board: this.#board,
-      exchanges: this.#exchanges,
+      edgeRings: this.#edgeRings,
       coordinators: this.#coordinators,
       checkpointer: this.#checkpointer,
     });
@@ -145,7 +146,7 @@ export class JobRun implements JobHandle {
         this.#watch.stop();
       });
     }
-    if (this.#board.halt === Halt.None) spareExchanges(this.#exchanges);
+    if (this.#board.halt === Halt.None) spareEdges(this.#edgeRings);
     return this.#outcome();
   }
 
@@ -155,55 +156,66 @@ export class JobRun implements JobHandle {
 
   async #cleanUp(): Promise<void> {
     for (const input of this.#options.inputs) input.release();
-    await this.#threads?.release(this.#board.halt === Halt.None, lockFreer(this.#streams.owner));
+    await this.#workers?.release(this.#board.halt === Halt.None, lockFreer(this.#streams.owner));
     await this.#coordinators.abort();
     await this.#checkpointer?.close();
   }
 
   async #runSubtasks(shared: Map<number, unknown>): Promise<void> {
     if (this.#board.halt !== Halt.None) return;
-    const members = await this.#enlist();
-    const ends = endsBySubtask(this.#exchanges, this.#plan.subtaskCount);
+    const threads = await this.#enlist();
+    const ends = endsBySubtask(this.#edgeRings, this.#plan.subtaskCount);
     const seed = this.#options.seed ?? Math.floor(Math.random() * 2 ** 31);
     const common = { board: this.#board.buffer, seed, streams: this.#streams };
-    const specOf = ({ id, chain }: Member): SubtaskSpec => {
+    const specOf = (id: number): SubtaskSpec => {
+      const chain = chainAt(this.#plan, id);
       const own = [...shared].filter(([node]) => chain.nodes.some((at) => at.node.id === node));
       const checkpoints = this.#checkpointer?.specFor(chain, id - chain.firstSubtask);
-      return { ...common, ...ends[id], id, shared: new Map(own), checkpoints };
+      return { ...ends[id], id, shared: new Map(own), checkpoints };
     };
 
     // Loading gets the grace too: Node leaks the descriptor of a module that an ended thread was reading.
-    await this.#all(members, (member) => member.control.load(this.#job, specOf(member)));
+    await this.#all(
+      threads.map(({ ids, control }) =>
+        control.load(this.#job, { ...common, subtasks: ids.map(specOf) }),
+      ),
+    );
     if (this.#board.halt !== Halt.None) return;
-    const running = this.#all(members, ({ control }) => control.run());
-    const controls = members.map(({ control }) => control);
-    const saving = this.#checkpointer?.run(controls, this.#coordinators).catch((error) => {
-      this.#failures.set(members.length, error instanceof JobError ? error : new JobError(error));
-      this.#board.requestHalt(Halt.Failed, members.length);
+    // Workers first, as the calling thread takes its first turns at once.
+    const running = this.#all(threads.map(({ control }) => control.run()));
+    const snapshotsOf = async (checkpoint: number): Promise<Snapshot[]> => {
+      const parts = await Promise.all(threads.map(({ control }) => control.snapshots(checkpoint)));
+      const all: Snapshot[] = [];
+      threads.forEach(({ ids }, thread) => ids.forEach((id, at) => (all[id] = parts[thread][at])));
+      return all;
+    };
+    const saving = this.#checkpointer?.run(snapshotsOf, this.#coordinators).catch((error) => {
+      const { subtaskCount: nobody } = this.#plan;
+      this.#failures.set(nobody, error instanceof JobError ? error : new JobError(error));
+      this.#board.requestHalt(Halt.Failed, nobody);
     });
     await running;
     this.#checkpointer?.wake();
     await saving;
   }
 
-  async #enlist(): Promise<Member[]> {
-    const places = this.#plan.chains.flatMap((chain) =>
-      Array.from({ length: chain.parallelism }, (_, i) => ({ id: chain.firstSubtask + i, chain })),
-    );
-    const count = places.filter(({ chain }) => !chain.onCaller).length;
-    if (count > 0) this.#threads = await this.#options.threads(count);
-    return places.map(({ id, chain }) => {
-      const report: Report = (failure, thrown) => this.#note(id, chain, failure, thrown);
-      const control = chain.onCaller
-        ? localSubtask(() => this.#plan, report)
-        : this.#threads!.reserve(report);
-      return { id, chain, control };
-    });
+  async #enlist(): Promise<{ ids: readonly number[]; control: ThreadControl }[]> {
+    const { workers, planAgain } = this.#options;
+    const count = this.#placement.length - 1;
+    if (count > 0) this.#workers = await workers(count);
+    const planFor = (id: number): Plan =>
+      chainAt(this.#plan, id).onCaller ? this.#plan : planAgain();
+    return this.#placement
+      .filter((ids) => ids.length > 0)
+      .map((ids, thread) => {
+        if (thread === count) return { ids, control: callingThread(planFor, this.#note) };
+        const onDeath = (failure: Failure): void => this.#noteDeath(ids, failure);
+        return { ids, control: this.#workers!.reserve(ids[0], this.#note, onDeath) };
+      });
   }
 
-  /** Makes one call on every subtask. Once the job is halted, waits `GRACE_MS` at most. */
-  #all(members: readonly Member[], call: (member: Member) => Promise<void>): Promise<void> {
-    const calls = members.map(call);
+  /** Waits for a call on every thread. Once the job is halted, it waits `GRACE_MS` at most. */
+  #all(calls: readonly Promise<void>[]): Promise<void> {
     let watch: NodeJS.Timeout;
     const overdue = new Promise<void>((resolve) => {
       let deadline = Infinity;
@@ -218,12 +230,25 @@ export class JobRun implements JobHandle {
     );
   }
 
-  #note(id: number, chain: Chain, failure: Failure, thrown: unknown): void {
+  /** Blames the operator that was running. Subtasks run inside earlier ones, so the last is innermost. */
+  #noteDeath(ids: readonly number[], { error }: Failure): void {
+    const board = this.#board;
+    const isIn = (activity: Activity) => (id: number) =>
+      board.gauges(id)[Gauge.Activity] === activity;
+    const id =
+      ids.findLast(isIn(Activity.Running)) ?? ids.findLast(isIn(Activity.Awaiting)) ?? ids[0];
+    const running = board.attention(id)[Attention.Operator];
+    const operator = this.#plan.nodes.find(({ node }) => node.id === running)?.name;
+    this.#note(id, { error, site: { ...(operator && { operator }) } });
+  }
+
+  readonly #note: Report = (id, failure, thrown) => {
     if (this.#failures.has(id)) return;
+    const chain = chainAt(this.#plan, id);
     const site = { operator: chain.name, subtask: id - chain.firstSubtask, ...failure.site };
     this.#failures.set(id, new JobError(thrown ?? revive(failure.error), site));
     this.#board.requestHalt(Halt.Failed, id);
-  }
+  };
 
   #outcome(): JobResult {
     const { halt, culprit, stopping } = this.#board;
@@ -235,6 +260,18 @@ export class JobRun implements JobHandle {
       stopped: stopping || halt === Halt.OutputClosed || this.#checkpointer?.suspended === true,
     };
   }
+}
+
+function place(plan: Plan, singleThread: boolean): number[][] {
+  const { firstThreads, threadCount } = assignSlots(plan);
+  const threads = Array.from({ length: singleThread ? 1 : threadCount + 1 }, (): number[] => []);
+  plan.chains.forEach(({ firstSubtask, parallelism }, chain) => {
+    const first = singleThread ? undefined : firstThreads[chain];
+    for (let i = 0; i < parallelism; i++) {
+      threads.at(first === undefined ? -1 : first + i)!.push(firstSubtask + i);
+    }
+  });
+  return threads;
 }
 
 /** Frees the standard streams, should a thread have been ended while it wrote to them. */

@@ -2,7 +2,7 @@ import { recordsSent } from '../channels/ring-layout.js';
 import type { Plan } from '../graph/plan.js';
 import { Activity, type Board, clockMs, Gauge } from '../workers/board.js';
 import type { Finding } from './diagnosis/finding.js';
-import type { Exchange } from './exchanges.js';
+import type { EdgeRings } from './edge-rings.js';
 
 export interface SubtaskMetrics {
   /** The chain, as Flink names it: `a -> (b, c)`. */
@@ -22,6 +22,8 @@ export interface SubtaskMetrics {
   idleMs: number;
   /** Waiting for room downstream. */
   blockedMs: number;
+  /** Waiting for its turn on a thread that it shares. */
+  queuedMs: number;
   /** How far event time has come here, or came before the input ended. */
   watermark: number | undefined;
   /** Keys, windows, timers and the like, roughly. */
@@ -73,7 +75,7 @@ export interface JobResult extends JobMetrics {
 export function readMetrics(
   plan: Plan,
   board: Board,
-  exchanges: readonly Exchange[],
+  edgeRings: readonly EdgeRings[],
   earlierCounters?: ReadonlyMap<string, number>,
 ): Pick<JobMetrics, 'counters' | 'subtasks' | 'edges'> {
   const now = clockMs();
@@ -93,16 +95,17 @@ export function readMetrics(
         parallelism,
         recordsIn: gauges[Gauge.RecordsIn],
         recordsOut: 0,
-        busyMs: gauges[Activity.Busy],
+        busyMs: gauges[Activity.Running] + gauges[Activity.Awaiting],
         idleMs: gauges[Activity.Idle],
         blockedMs: gauges[Activity.Blocked],
+        queuedMs: gauges[Activity.Queued],
         watermark: gauges[Gauge.HasWatermark] === 1 ? gauges[Gauge.Watermark] : undefined,
         stateEntries: gauges[Gauge.StateEntries],
       };
     }),
   );
 
-  const edges = exchanges.map(({ edge, buffer, rings, firstWriter, firstReader }) => {
+  const edges = edgeRings.map(({ planned: edge, buffer, rings, firstWriter, firstReader }) => {
     const channels = rings.flatMap((ring) => {
       const records = recordsSent(buffer, ring);
       subtasks[ring.writer].recordsOut += records * ring.readers.length;

@@ -4,6 +4,7 @@ import type { JobInput } from '../connectors/caller-input.js';
 import { isAsyncIterable, isIterable } from '../connectors/iteration.js';
 import { checkFunction, checkInteger, checkOptions, checkText } from '../core/checks.js';
 import { PlanError, show } from '../core/errors.js';
+import { LONGEST_TIMER_MS } from '../core/numbers.js';
 import type { JobProgress } from './progress.js';
 
 export interface CheckpointOptions {
@@ -53,7 +54,6 @@ const NAMES: readonly (keyof RunOptions)[] = [
 ];
 export const MIN_HEAP_MB = 32;
 const MAX_RING_BYTES = 1 << 23;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export function checkRunOptions(options: RunOptions): void {
   checkOptions('A run', options, NAMES);

@@ -1,7 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Flow } from '../core/flow.js';
 import type { Topology } from '../graph/topology.js';
-import type { Host, Operator, OperatorDefinition } from '../operators/operator.js';
+import type { Host } from '../operators/host.js';
+import type { Operator, OperatorDefinition } from '../operators/operator.js';
 import type { JobHandle, JobRun } from './job-run.js';
 import type { JobMetrics, JobResult } from './metrics.js';
 
@@ -17,11 +18,11 @@ const DONE: IteratorReturnResult<undefined> = Object.freeze({ done: true, value:
 
 /** Has checkpoints save records that the caller has yet to get, and gives them to `push` on resuming. */
 function keepUndelivered<T>(
-  { context }: Host,
+  { state }: Host,
   records: () => readonly T[],
   push: (record: T) => void,
 ): void {
-  context.keep('records', {
+  state.keep('records', {
     kind: 'subtask',
     save: () => (records().length > 0 ? records() : undefined),
     restore(saved) {

@@ -4,7 +4,7 @@ import type { Checkpointer } from './checkpoints/checkpointer.js';
 import type { Coordinators } from './coordinators.js';
 import { findBottleneck } from './diagnosis/bottleneck.js';
 import { findSkew } from './diagnosis/skew.js';
-import type { Exchange } from './exchanges.js';
+import type { EdgeRings } from './edge-rings.js';
 import { type JobMetrics, readMetrics } from './metrics.js';
 import type { RunOptions } from './options.js';
 import { reportProgress } from './progress.js';
@@ -14,7 +14,7 @@ interface WatchedRun {
   readonly plan: Plan;
   readonly options: Pick<RunOptions, 'singleThread' | 'onProgress'> & { readonly name: string };
   readonly board: Board;
-  readonly exchanges: Exchange[];
+  readonly edgeRings: EdgeRings[];
   readonly coordinators: Coordinators;
   readonly checkpointer: Checkpointer | undefined;
 }
@@ -62,14 +62,14 @@ export class RunWatch {
 
   metrics(): JobMetrics {
     if (this.#lastMetrics) return structuredClone(this.#lastMetrics);
-    const { plan, options, board, exchanges, coordinators, checkpointer } = this.#run;
+    const { plan, options, board, edgeRings, coordinators, checkpointer } = this.#run;
     const durationMs = performance.now() - this.#startedAt;
-    const figures = readMetrics(plan, board, exchanges, checkpointer?.counters);
+    const figures = readMetrics(plan, board, edgeRings, checkpointer?.counters);
     const checkpoints = checkpointer && { checkpoints: { ...checkpointer.metrics } };
     const diagnosis = [
       // On one thread, a subtask's time includes that of the others.
       options.singleThread ? undefined : findBottleneck(plan, figures.subtasks, this.#profile),
-      ...exchanges.map((exchange, index) => findSkew(exchange, figures.edges[index])),
+      ...edgeRings.map((rings, index) => findSkew(rings, figures.edges[index])),
     ].filter((finding) => finding !== undefined);
     return {
       name: options.name,

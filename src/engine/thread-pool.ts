@@ -8,15 +8,15 @@ import type { Piscina } from 'piscina';
 import { PlanError } from '../core/errors.js';
 import { type Failure, toFailure } from '../workers/failure.js';
 import { type HeapBudget, outOfMemory } from '../workers/heap-watch.js';
-import type { Report, SubtaskControl, WorkerTask } from '../workers/protocol.js';
+import type { Report, ThreadControl, WorkerTask } from '../workers/protocol.js';
 import { heapBudgets } from './heap-budgets.js';
-import type { Threads } from './threads.js';
+import type { Workers } from './threads.js';
 
 /** A thread that takes longer to leave its task is busy with something that user code left behind. */
 const VACATE_MS = 200;
 
-/** The worker threads of one run: one for each subtask, all reserved at once. */
-export class ThreadPool implements Threads {
+/** The worker threads of one run, all reserved at once. */
+export class ThreadPool implements Workers {
   readonly #pool: Piscina;
   readonly #budgets: readonly HeapBudget[];
   readonly #ports: MessagePort[] = [];
@@ -56,21 +56,25 @@ export class ThreadPool implements Threads {
     return this.#intact;
   }
 
-  /** Takes a thread. If it dies, that is reported, and the call under way returns. */
-  reserve(report: Report): SubtaskControl {
+  /** Takes a thread. If it dies, the call under way returns. */
+  reserve(
+    firstSubtask: number,
+    report: Report,
+    onDeath: (failure: Failure) => void,
+  ): ThreadControl {
     const { port1, port2 } = new MessageChannel();
     this.#ports.push(port1);
-    const task: WorkerTask = { port: port2, heap: this.#budgets[this.#tasks.length] };
+    const task: WorkerTask = { port: port2, heap: this.#budgets[this.#tasks.length], firstSubtask };
     const death = this.#pool.run(task, { transferList: [port2] }).catch((error) => {
-      if (!this.#destroyed) report(explainDeath(error));
+      if (!this.#destroyed) onDeath(explainDeath(error));
     });
     this.#tasks.push(death);
-    port1.on('message', ({ failure }: { failure?: Failure }) => failure && report(failure));
-    const remote = wrap<SubtaskControl>(port1 as unknown as Endpoint);
+    port1.on('message', ({ subtask, failure }) => failure && report(subtask, failure));
+    const remote = wrap<ThreadControl>(port1 as unknown as Endpoint);
     return {
       load: (job, spec) => Promise.race([remote.load(job, spec), death]),
       run: () => Promise.race([remote.run(), death]),
-      snapshot: (id) => remote.snapshot(id),
+      snapshots: (id) => remote.snapshots(id),
     };
   }
 

@@ -1,37 +1,30 @@
 import type { Plan } from '../graph/plan.js';
-import { toFailure } from '../workers/failure.js';
-import type { Report, SubtaskControl } from '../workers/protocol.js';
-import { Subtask } from '../workers/subtask.js';
+import { type Failure, toFailure } from '../workers/failure.js';
+import type { Report, ThreadControl } from '../workers/protocol.js';
+import { Thread } from '../workers/thread.js';
 
-/** Where the subtasks of one run live. */
-export interface Threads {
-  reserve(report: Report): SubtaskControl;
+/** The worker threads of one run. */
+export interface Workers {
+  /** `onDeath` is called if the thread ends while it is reserved. */
+  reserve(firstSubtask: number, report: Report, onDeath: (failure: Failure) => void): ThreadControl;
   /** `clean`: every subtask ran to its end. `onEnded` is called once the threads are gone. */
   release(clean: boolean, onEnded: () => void): Promise<void>;
 }
 
-export type ThreadSupply = (count: number) => Promise<Threads>;
+export type WorkerSupply = (count: number) => Promise<Workers>;
 
-/** A subtask on the calling thread, which it must never block. */
-export function localSubtask(getPlan: () => Plan, report: Report): SubtaskControl {
-  let subtask: Subtask;
+/** Subtasks on the calling thread, which they must never block. */
+export function callingThread(planFor: (subtask: number) => Plan, report: Report): ThreadControl {
+  let thread: Thread;
   return {
     async load(_job, spec) {
       try {
-        subtask = new Subtask(getPlan(), spec, report, false);
+        thread = new Thread(spec, planFor, report);
       } catch (error) {
-        report(toFailure(error), error);
+        report(spec.subtasks[0].id, toFailure(error), error);
       }
     },
-    run: () => subtask.run(),
-    snapshot: (id) => subtask.checkpoints.snapshot(id),
+    run: () => thread.run(),
+    snapshots: (id) => thread.snapshots(id),
   };
-}
-
-/** Runs every subtask on the calling thread, each with a plan from its own call of `buildPlan`. */
-export function callingThread(buildPlan: () => Plan): ThreadSupply {
-  return async () => ({
-    reserve: (report) => localSubtask(buildPlan, report),
-    release: async () => {},
-  });
 }

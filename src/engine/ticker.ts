@@ -27,9 +27,10 @@ export function startTicker(board: Board, profile: Profile): () => void {
     let answered = false;
     gauges.forEach((gauge, id) => {
       records += gauge[Gauge.RecordsIn];
-      if (gauge[Gauge.Activity] !== Activity.Busy) return;
-      answered ||= attention[id][Attention.Breathe] === 0;
-      const node = attention[id][Attention.Node];
+      const activity = gauge[Gauge.Activity];
+      if (activity !== Activity.Running && activity !== Activity.Awaiting) return;
+      answered ||= attention[id][Attention.Attend] === 0;
+      const node = attention[id][Attention.Operator];
       profile.set(node, (profile.get(node) ?? 0) + tickMs);
       board.nudge(id);
     });

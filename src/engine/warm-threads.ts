@@ -1,5 +1,5 @@
 import { ThreadPool } from './thread-pool.js';
-import type { ThreadSupply } from './threads.js';
+import type { WorkerSupply } from './threads.js';
 
 interface Idle {
   readonly pool: ThreadPool;
@@ -13,13 +13,13 @@ interface Idle {
 export class WarmThreads {
   readonly #idle = new Set<Idle>();
 
-  supply(keepAliveMs: number, maxHeapMb?: number): ThreadSupply {
+  supply(keepAliveMs: number, maxHeapMb?: number): WorkerSupply {
     return async (count) => {
       // A thread has a copy of the environment as it was when the thread started.
       const fit = JSON.stringify([count, maxHeapMb, process.env]);
       const pool = this.#take(fit) ?? (await ThreadPool.start(count, maxHeapMb));
       return {
-        reserve: (report) => pool.reserve(report),
+        reserve: (...given) => pool.reserve(...given),
         release: async (clean, onEnded) => {
           if (!clean || !(await pool.vacate())) return pool.release(false, onEnded);
           const expiry = setTimeout(() => this.#end(idle), keepAliveMs).unref();

@@ -1,5 +1,5 @@
 import { PlanError } from '../core/errors.js';
-import { Side } from '../operators/operator.js';
+import { Side } from '../core/flow.js';
 import type { PlanEdge, PlanNode } from './plan.js';
 import { isBounded, sourcesOf } from './boundedness.js';
 
@@ -10,23 +10,23 @@ function definitionOf({ node }: PlanNode) {
 /** Settles which edges carry event time, and refuses jobs whose time cannot work. `nodes` are in order. */
 export function planEventTime(nodes: readonly PlanNode[]): void {
   /** The nodes whose timestamps each node's records carry. */
-  const stampers = new Map<PlanNode, PlanNode[]>();
+  const assigners = new Map<PlanNode, PlanNode[]>();
   /** Nodes none of whose records lack a timestamp, as far as the graph shows. */
   const whollyTimed = new Set<PlanNode>();
 
   for (const node of nodes) {
-    const { stamps, time } = definitionOf(node) ?? {};
-    const upstream = [...new Set(node.inputs.flatMap(({ from }) => stampers.get(from)!))];
+    const { timestamps, time } = definitionOf(node) ?? {};
+    const upstream = [...new Set(node.inputs.flatMap(({ from }) => assigners.get(from)!))];
     const sideIsTimed = (side: Side): boolean => {
       const edges = node.inputs.filter(({ input }) => (input.side ?? Side.Left) === side);
       return edges.length > 0 && edges.every(({ from }) => whollyTimed.has(from));
     };
-    stampers.set(node, stamps ? [node] : upstream);
-    node.timed = stampers.get(node)!.length > 0;
-    if (stamps || sideIsTimed(Side.Left) || sideIsTimed(Side.Right)) whollyTimed.add(node);
+    assigners.set(node, timestamps ? [node] : upstream);
+    node.timed = assigners.get(node)!.length > 0;
+    if (timestamps || sideIsTimed(Side.Left) || sideIsTimed(Side.Right)) whollyTimed.add(node);
 
-    if (stamps === 'until-end') checkBounded(node);
-    if (stamps === 'with-watermarks') {
+    if (timestamps === 'until-end') checkBounded(node);
+    if (timestamps === 'with-watermarks') {
       const sources = sourcesOf(node.node.inputs);
       for (const other of nodes) other.repeatable ||= sources.includes(other.node);
     }
@@ -36,8 +36,8 @@ export function planEventTime(nodes: readonly PlanNode[]): void {
         node.inputs.find(({ from }) => !whollyTimed.has(from)),
       );
     const paced = time === undefined ? [] : upstream.filter(canBeHeldBack);
-    for (const stamper of paced) {
-      for (const peer of time === 'needs' ? paced : [stamper]) stamper.pacesWith.add(peer);
+    for (const assigner of paced) {
+      for (const peer of time === 'needs' ? paced : [assigner]) assigner.pacesWith.add(peer);
     }
   }
 }
@@ -59,12 +59,12 @@ function checkTimed({ name }: PlanNode, untimed: PlanEdge | undefined): void {
 }
 
 /** Holding it must hold one subtask of one source and nothing else, or a peer could starve. */
-function canBeHeldBack(stamper: PlanNode): boolean {
-  if (definitionOf(stamper)!.stamps !== 'with-watermarks') return false;
-  let node = stamper;
+function canBeHeldBack(assigner: PlanNode): boolean {
+  if (definitionOf(assigner)!.timestamps !== 'with-watermarks') return false;
+  let node = assigner;
   while (node.inputs.length === 1) {
     const { from, strategy } = node.inputs[0];
-    if (strategy.name !== 'FORWARD' || definitionOf(from)?.stamps) return false;
+    if (strategy.name !== 'FORWARD' || definitionOf(from)?.timestamps) return false;
     if (from.outputs.filter(({ input }) => input.tag === undefined).length > 1) return false;
     node = from;
   }

@@ -1,5 +1,6 @@
 import type { InputView } from '../connectors/caller-input.js';
-import type { OperatorDefinition, Side, SourceDefinition } from '../operators/operator.js';
+import type { Side } from '../core/flow.js';
+import type { OperatorDefinition, SourceDefinition } from '../operators/operator.js';
 import { relayOperator } from '../operators/per-record.js';
 import type { Strategy } from '../partitioning/strategy.js';
 import { ClassTable } from '../records/classes.js';
@@ -27,6 +28,7 @@ export type GraphNode = NodeKind & {
   name: string;
   uid?: string;
   parallelism?: number;
+  slotGroup?: string;
   chaining: 'either-side' | 'head' | 'never';
   /** It runs on the thread that started the job. */
   onCaller?: boolean;
@@ -70,7 +72,7 @@ export class Graph {
 
   /** An edge's key function and combiner run where the edge starts, and user code never runs on the caller. */
   #offCaller(input: Input): Input {
-    if (!input.from.onCaller || !(input.strategy?.callsUserCode || input.combiner)) return input;
+    if (!input.from.onCaller || !(input.strategy?.routesByRecord || input.combiner)) return input;
     const relay = this.add({ role: 'operator', definition: relayOperator }, [{ from: input.from }]);
     relay.parallelism = 1;
     return { ...input, from: relay };

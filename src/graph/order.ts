@@ -1,11 +1,9 @@
+import type { ChunkRole } from '../channels/chunks.js';
 import { PlanError } from '../core/errors.js';
 import { inOrderOperator } from '../operators/sequencing.js';
 import { forward } from '../partitioning/forward.js';
 import { inOrder } from '../partitioning/in-order.js';
 import { displayName, type Graph, type GraphNode, type Input } from './graph.js';
-
-/** What an edge does with the chunks that carry a source's order through parallel operators. */
-export type ChunkRole = 'marks' | 'passes' | 'merges';
 
 export interface Ordering {
   /** Parallel sources that must number their chunks. */

@@ -1,3 +1,4 @@
+import type { ChunkRole } from '../channels/chunks.js';
 import { PlanError } from '../core/errors.js';
 import { forward } from '../partitioning/forward.js';
 import { inOrder } from '../partitioning/in-order.js';
@@ -6,12 +7,9 @@ import { rebalance } from '../partitioning/rebalance.js';
 import type { Strategy } from '../partitioning/strategy.js';
 import { planEventTime } from './event-time.js';
 import { displayName, type Graph, type GraphNode, type Input } from './graph.js';
-import { arrangeOrder, type ChunkRole } from './order.js';
+import { arrangeOrder } from './order.js';
 import { resolveParallelism } from './parallelism.js';
 import { markWaitingSources } from './waiting.js';
-
-/** Each thread costs about 10 MB and 30 ms to start. */
-const MAX_THREADS = 512;
 
 export interface PlanNode {
   readonly node: GraphNode;
@@ -19,12 +17,13 @@ export interface PlanNode {
   readonly parallelism: number;
   /** A resumed run takes it from its checkpoint, unless the job sets it. */
   maxParallelism: number;
+  readonly slotGroup: string;
   /** For a source: as in `CoordinatorSetup`. */
   readonly ordered: boolean;
   repeatable?: boolean;
   /** Its records carry event time. */
   timed?: boolean;
-  /** For a node that stamps records: those that it must not get far ahead of. */
+  /** For a node that assigns timestamps: those that it must not get far ahead of. */
   readonly pacesWith: Set<PlanNode>;
   /** For a source: it starts once these have read their first input. */
   readonly waitsFor: PlanNode[];
@@ -42,7 +41,7 @@ export interface PlanEdge {
   readonly chunks: ChunkRole | undefined;
 }
 
-/** Nodes that share a thread, head first, each after the one that feeds it. */
+/** Nodes that call each other directly, head first, each after the one that feeds it. */
 export interface Chain {
   readonly name: string;
   readonly nodes: readonly PlanNode[];
@@ -58,8 +57,10 @@ export interface Plan {
   readonly nodes: readonly PlanNode[];
   readonly chains: readonly Chain[];
   /** The edges between chains. */
-  readonly exchanges: readonly PlanEdge[];
+  readonly edges: readonly PlanEdge[];
   readonly subtaskCount: number;
+  /** That of operators which set none of their own. */
+  readonly parallelism: number;
 }
 
 export function planGraph(graph: Graph, defaultParallelism: number): Plan {
@@ -81,6 +82,8 @@ export function planGraph(graph: Graph, defaultParallelism: number): Plan {
       name,
       parallelism,
       maxParallelism,
+      slotGroup:
+        node.slotGroup ?? inheritedGroup(node.inputs.map(({ from }) => planned.get(from)!)),
       ordered: ordering.sources.has(node),
       waitsFor: [],
       pacesWith: new Set(),
@@ -91,7 +94,11 @@ export function planGraph(graph: Graph, defaultParallelism: number): Plan {
     for (const input of node.inputs) {
       const from = planned.get(input.from)!;
       const strategy = settleStrategy(input, from, to);
-      const chained = graph.chaining && strategy === forward && canChain(graph, from, node);
+      const chained =
+        graph.chaining &&
+        strategy === forward &&
+        from.slotGroup === to.slotGroup &&
+        canChain(graph, from, node);
       const edge = { from, to, input, strategy, chained, chunks: ordering.roles.get(node) };
       from.outputs.push(edge);
       to.inputs.push(edge);
@@ -110,9 +117,15 @@ export function planGraph(graph: Graph, defaultParallelism: number): Plan {
     chains.push({ ...chain, firstSubtask: subtaskCount, onCaller: node.onCaller === true });
     subtaskCount += parallelism;
   }
-  checkThreadCount(chains);
-  const exchanges = nodes.flatMap(({ inputs }) => inputs.filter((edge) => !edge.chained));
-  return { graph, nodes, chains, exchanges, subtaskCount };
+  const edges = nodes.flatMap(({ inputs }) => inputs.filter((edge) => !edge.chained));
+  return {
+    graph,
+    nodes,
+    chains,
+    edges,
+    subtaskCount,
+    parallelism: graph.parallelism ?? defaultParallelism,
+  };
 }
 
 /** The job-wide numbers of the subtasks that run a node. */
@@ -123,6 +136,17 @@ export function subtasksOf(plan: Plan, node: PlanNode): number[] {
 
 export function chainOf(plan: Plan, node: PlanNode): Chain {
   return plan.chains.find(({ nodes }) => nodes.includes(node))!;
+}
+
+/** The chain that a subtask runs. */
+export function chainAt(plan: Plan, subtask: number): Chain {
+  return plan.chains.findLast(({ firstSubtask }) => firstSubtask <= subtask)!;
+}
+
+/** As in Flink: that of its inputs, if they all have the same. */
+function inheritedGroup(inputs: readonly PlanNode[]): string {
+  const groups = new Set(inputs.map(({ slotGroup }) => slotGroup));
+  return groups.size === 1 ? inputs[0].slotGroup : 'default';
 }
 
 function settleStrategy({ strategy }: Input, from: PlanNode, to: PlanNode): Strategy {
@@ -161,7 +185,7 @@ function chainForks(graph: Graph, { node, inputs: [edge] }: PlanNode): boolean {
 
 function chainBursts({ node, inputs: [edge] }: PlanNode): boolean {
   if (node.role === 'source') return false;
-  return node.definition.bursts === true || (edge.chained && chainBursts(edge.from));
+  return node.definition.bursts !== undefined || (edge.chained && chainBursts(edge.from));
 }
 
 function chainedAfter(node: PlanNode): PlanNode[] {
@@ -176,14 +200,4 @@ function chainName(node: PlanNode): string {
   const branches = chainedAfter(node).map(chainName);
   if (branches.length === 0) return node.name;
   return `${node.name} -> ${branches.length > 1 ? `(${branches.join(', ')})` : branches[0]}`;
-}
-
-function checkThreadCount(chains: readonly Chain[]): void {
-  const threads = chains.reduce((sum, chain) => sum + (chain.onCaller ? 0 : chain.parallelism), 0);
-  if (threads > MAX_THREADS) {
-    throw new PlanError(
-      `The job needs ${threads} threads, one for each subtask of each chain, and the limit is ` +
-        `${MAX_THREADS}. Lower its parallelism: more threads than cores do not make it faster.`,
-    );
-  }
 }

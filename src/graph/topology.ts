@@ -1,4 +1,5 @@
 import { chainOf, type Plan, type PlanEdge, type PlanNode } from './plan.js';
+import { assignSlots } from './slots.js';
 
 /** An edge with more subtasks than this at either end has too many channels to draw. */
 const MOST_WIRED_SUBTASKS = 8;
@@ -15,7 +16,7 @@ export interface TopologyOperator {
   tag?: string;
 }
 
-/** Operators that share a thread. */
+/** Operators that call each other directly. */
 export interface TopologyChain {
   name: string;
   /** Head first, then each branch in turn. */
@@ -23,7 +24,9 @@ export interface TopologyChain {
   parallelism: number;
   /** Where this chain's subtasks start in `JobMetrics.subtasks`. */
   firstSubtask: number;
-  /** It runs on the thread that started the job. */
+  /** The worker thread of subtask 0, counted from 0. Subtask i runs in thread `firstThread + i`. */
+  firstThread?: number;
+  /** It runs on the thread that started the job, and has no `firstThread`. */
   onCaller: boolean;
 }
 
@@ -55,12 +58,14 @@ export interface Topology {
 }
 
 export function topologyOf(plan: Plan): Topology {
+  const { firstThreads } = assignSlots(plan);
   return {
-    chains: plan.chains.map(({ nodes, ...chain }) => ({
+    chains: plan.chains.map(({ nodes, ...chain }, index) => ({
       ...chain,
+      ...(!chain.onCaller && { firstThread: firstThreads[index] }),
       operators: nodes.map(operatorOf),
     })),
-    edges: plan.exchanges.map((edge) => edgeOf(plan, edge)),
+    edges: plan.edges.map((edge) => edgeOf(plan, edge)),
   };
 }
 

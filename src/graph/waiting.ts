@@ -1,4 +1,4 @@
-import { Side } from '../operators/operator.js';
+import { Side } from '../core/flow.js';
 import type { PlanNode } from './plan.js';
 
 /**

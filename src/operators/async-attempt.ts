@@ -1,5 +1,6 @@
 import type { Key } from '../core/key.js';
-import type { Context, Counter, OperatorContext } from './context.js';
+import type { Context, Counter } from './context.js';
+import type { Host } from './host.js';
 
 /** The second argument of `mapAsync`'s function. Each attempt has its own. */
 export interface AsyncContext extends Pick<Context, 'subtaskIndex' | 'parallelism' | 'counter'> {
@@ -22,10 +23,10 @@ export class Attempt implements AsyncContext {
   /** Made on demand: it costs more than all the rest of a call. */
   #controller: AbortController | undefined;
 
-  constructor(context: OperatorContext, key: Key | undefined, attempt: number) {
-    this.subtaskIndex = context.subtaskIndex;
-    this.parallelism = context.parallelism;
-    this.counter = context.counter;
+  constructor(host: Host, key: Key | undefined, attempt: number) {
+    this.subtaskIndex = host.subtaskIndex;
+    this.parallelism = host.parallelism;
+    this.counter = host.counter;
     this.attempt = attempt;
     this.#key = key;
   }

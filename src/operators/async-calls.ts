@@ -1,6 +1,6 @@
 import type { Key } from '../core/key.js';
 import { Attempt } from './async-attempt.js';
-import type { Host } from './operator.js';
+import type { Host } from './host.js';
 
 export interface CallPolicy {
   readonly timeoutMs: number | undefined;
@@ -31,7 +31,6 @@ export class AsyncCalls<R extends Request> {
   readonly #onResult: (request: R, result: unknown) => void;
   /** Not a Map, which would be rebuilt each time it empties. */
   readonly #running: Running[] = [];
-  #excusedMs = 0;
 
   constructor(
     host: Host,
@@ -43,7 +42,7 @@ export class AsyncCalls<R extends Request> {
     this.#call = call;
     this.#policy = policy;
     this.#onResult = onResult;
-    host.context.signal.addEventListener('abort', () => this.abortAll());
+    host.signal.addEventListener('abort', () => this.abortAll());
   }
 
   get count(): number {
@@ -51,11 +50,11 @@ export class AsyncCalls<R extends Request> {
   }
 
   start(request: R, number = 1): void {
-    const attempt = new Attempt(this.#host.context, request.key, number);
+    const attempt = new Attempt(this.#host, request.key, number);
     const running: Running = { attempt, timer: undefined, place: this.#running.length };
     this.#running.push(running);
     const { timeoutMs } = this.#policy;
-    if (timeoutMs !== undefined) this.#watch(request, running, this.#now() + timeoutMs);
+    if (timeoutMs !== undefined) this.#watch(request, running, this.#host.flow.now() + timeoutMs);
     this.#answer(request, attempt)
       .then(
         (result) => this.#leave(running) && this.#onResult(request, result),
@@ -64,18 +63,10 @@ export class AsyncCalls<R extends Request> {
       .catch(this.#host.fail);
   }
 
-  /** Does `work` with the clock of the timeouts stopped. */
-  excusing(work: () => void): void {
-    if (this.#policy.timeoutMs === undefined) return work();
-    const before = this.#now();
-    work();
-    this.#excusedMs += this.#now() - before;
-  }
-
   abortAll(): void {
     for (const running of this.#running.slice()) {
       this.#leave(running);
-      Attempt.abort(running.attempt, this.#host.context.signal.reason);
+      Attempt.abort(running.attempt, this.#host.signal.reason);
     }
   }
 
@@ -87,19 +78,17 @@ export class AsyncCalls<R extends Request> {
     }
   }
 
-  /** Leaves out the time in which backpressure kept the thread from hearing any answer. */
-  #now(): number {
-    return performance.now() - this.#host.flow.blockedMs - this.#excusedMs;
-  }
-
   #watch(request: R, running: Running, deadline: number): void {
     const check = (): void => {
       if (running.place === LEFT) return;
-      if (this.#now() < deadline) this.#watch(request, running, deadline);
+      if (this.#host.flow.now() < deadline) this.#watch(request, running, deadline);
       else this.#timeOut(request, running);
     };
     // Timers run before I/O does, and an answer may have been waiting while the thread was busy.
-    running.timer = setTimeout(() => setImmediate(check), Math.max(1, deadline - this.#now()));
+    running.timer = setTimeout(
+      () => setImmediate(check),
+      Math.max(1, deadline - this.#host.flow.now()),
+    );
   }
 
   #timeOut(request: R, running: Running): void {

@@ -1,11 +1,12 @@
 import { PlanError, show } from '../core/errors.js';
-import type { Push } from '../core/flow.js';
+import { type Push, Side } from '../core/flow.js';
 import { specialise } from '../core/specialise.js';
 import { type KeyOf, withKey } from './keyed.js';
-import { type Host, type OperatorDefinition, Side } from './operator.js';
+import type { Host } from './host.js';
+import type { OperatorDefinition } from './operator.js';
 import { processPush } from './per-record.js';
-import { BroadcastStates } from './state/broadcast-states.js';
-import { withTimers } from './state/timers.js';
+import { BroadcastStates } from '../state/broadcast-states.js';
+import { withTimers } from './time/timers.js';
 import { CheckedFunction } from './user-function.js';
 
 const METHODS = ['processLeft', 'processRight'] as const;
@@ -16,22 +17,15 @@ export interface Connection {
   readonly broadcastSide: Side | undefined;
 }
 
-function keylessKernel({ context: { slots } }: Host, push: Push): Push {
-  return (value) => {
-    slots.select(undefined);
-    push(value);
-  };
-}
-
 // An error fails the job, so nothing needs to be undone after one.
 function writingKernel({ fail }: Host, states: BroadcastStates, push: Push): Push {
-  return (value) => {
+  return (value, time) => {
     try {
       states.startWriting();
     } catch (error) {
       throw fail(error);
     }
-    push(value);
+    push(value, time);
     states.writable = false;
   };
 }
@@ -50,27 +44,26 @@ export function connectedOperator(fn: unknown, connection: Connection): Operator
     name: broadcastSide === undefined ? 'Co-Process' : 'Co-Process-Broadcast',
     ...functions[Side.Left].traits,
     keepsOutput: true,
-    bursts: true,
+    bursts: 'freely',
     create(host) {
-      const { context } = host;
+      const { state } = host;
+      const { ctx, lifecycle } = functions[Side.Left].attach(host, true);
       const [push, pushRight] = functions.map((method, side) => {
-        let call = processPush(host, method);
+        let call = processPush(host, method, ctx);
         if (side === broadcastSide) {
-          const states = new BroadcastStates(METHODS[side], context.subtaskIndex);
-          context.keep('broadcast state', (context.broadcastStates = states));
+          const states = new BroadcastStates(METHODS[side], host.subtaskIndex);
+          state.broadcast = state.keep('broadcast state', states);
           call = specialise(writingKernel)(host, states, call);
         }
-        const keyOf = keyOfs[side];
-        if (keyOf !== undefined) return withKey(host, keyOf, call);
-        return isKeyed ? specialise(keylessKernel)(host, call) : call;
+        return isKeyed ? withKey(host, keyOfs[side], call) : call;
       });
-      const states = context.broadcastStates;
+      const states = state.broadcast;
       // `beforeBarrier` also runs after `end`, so no sink commits what a change has led to.
       const checks = states && {
         flush: () => states.checkIfDue(),
         beforeBarrier: () => states.check(),
       };
-      const operator = { ...functions[Side.Left].lifecycle(host), ...checks, push, pushRight };
+      const operator = { ...lifecycle, ...checks, push, pushRight };
       return isKeyed ? withTimers(host, operator) : operator;
     },
   };

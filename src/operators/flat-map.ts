@@ -1,10 +1,11 @@
 import { show } from '../core/errors.js';
-import { Attention, type Signal, Time } from '../core/flow.js';
+import { Attention, type Signal, type Time } from '../core/flow.js';
 import { isThenable, refusePromise } from '../core/promises.js';
 import { specialise } from '../core/specialise.js';
-import { Backlog } from './backlog.js';
-import type { Host, Operator, OperatorDefinition } from './operator.js';
-import { type Call, CheckedFunction } from './user-function.js';
+import type { Host } from './host.js';
+import type { Operator, OperatorDefinition } from './operator.js';
+import type { UserContext } from './user-context.js';
+import { type Call, CheckedFunction, closingFirst } from './user-function.js';
 
 const WHO = 'The function given to flatMap';
 
@@ -24,71 +25,75 @@ function iterate(results: unknown): Iterator<unknown> {
 
 const helpers = { iterate, isThenable, refusePromise, WHO };
 
-/** Unlike `process`, it can stop between two results, so an endless one needs no memory. */
-function flatMapKernel(host: Host, call: Call, backlog: Backlog, use: typeof helpers): Operator {
-  const { context, flow, out, fail } = host;
-  const { attention, time } = flow;
+/** Unlike `process`, it can pause between two results, so an endless one lets its turn end. */
+function flatMapKernel(host: Host, call: Call, ctx: UserContext, use: typeof helpers): Operator {
+  const { flow, out, fail, ownTime } = host;
+  const { attention } = flow;
   const { push } = out;
-  const restTime = new Float64Array(Time.Slots);
+  /** The results that are left of the current record. `close` finds it here after a failure. */
   let rest: Iterator<unknown> | undefined;
-  let paused = false;
+  /** What came while it was paused. */
+  const signals: [Signal, number][] = [];
+  /** False for the rest of a turn in which a record came during a pause: its sender cannot stop. */
+  let mayPause = true;
 
   /** Returns whether to go on. */
-  function emit(item: unknown): boolean {
+  function emit(item: unknown, time: Time): boolean {
     if (typeof item === 'object' && use.isThenable(item)) use.refusePromise(item, use.WHO);
-    push(item);
-    if (attention[Attention.Breathe] === 0) return true;
-    flow.breathe();
-    return !flow.held && !out.isClosed();
+    push(item, time);
+    if (attention[Attention.EndTurn] === 0) return true;
+    if (mayPause) return false;
+    if (attention[Attention.Attend] === 0) return true;
+    flow.attend();
+    return !out.isClosed();
   }
 
-  function pause(items: Iterator<unknown>): void {
+  function pause(items: Iterator<unknown>, { timestamp, watermark }: Time): void {
     rest = items;
-    restTime.set(time);
-    paused = true;
+    host.time = ownTime.set(timestamp, watermark);
+    flow.endTurn();
   }
 
-  function emitAll(items: Iterator<unknown>): void {
-    // Kept where `close` finds it, so that a generator's `finally` runs after a failure.
+  function emitAll(items: Iterator<unknown>, time: Time): void {
     rest = items;
-    for (let step = items.next(); !step.done; step = items.next()) {
-      if (!emit(step.value)) return pause(items);
+    for (let next = items.next(); !next.done; next = items.next()) {
+      if (!emit(next.value, time)) return pause(items, time);
     }
     rest = undefined;
   }
 
-  function expand(value: unknown): void {
-    const results = call(value, context);
-    if (!Array.isArray(results)) return emitAll(use.iterate(results));
-    for (let i = 0; i < results.length; i++) {
-      if (!emit(results[i])) return pause(results.slice(i + 1).values());
-    }
+  function goOn(): void {
+    if (rest !== undefined) emitAll(rest, ownTime);
+    while (rest === undefined && signals.length > 0) out.signal(...signals.shift()!);
   }
 
-  const passSignal = (kind: Signal, value: number): void => out.signal(kind, value);
-
   return {
-    push(value) {
+    push(value, time) {
       try {
-        if (!paused) expand(value);
-        else if (!out.isClosed()) backlog.addRecord(value);
+        if (rest !== undefined) {
+          mayPause = false;
+          if (!out.isClosed()) goOn();
+          if (rest !== undefined) return;
+        }
+        if (host.time !== time) host.time = time;
+        const results = call(value, ctx);
+        if (!Array.isArray(results)) return emitAll(use.iterate(results), time);
+        for (let i = 0; i < results.length; i++) {
+          if (!emit(results[i], time) && i + 1 < results.length)
+            return pause(results.slice(i + 1).values(), time);
+        }
       } catch (error) {
         throw fail(error);
       }
     },
     signal(kind, value) {
-      if (!paused) passSignal(kind, value);
-      else if (!out.isClosed()) backlog.addSignal(kind, value);
+      if (rest === undefined) out.signal(kind, value);
+      else if (!out.isClosed()) signals.push([kind, value]);
     },
-    pending: () => paused,
+    pending: () => rest !== undefined,
     resume() {
-      if (rest !== undefined) {
-        time.set(restTime);
-        emitAll(rest);
-      }
-      while (!flow.held && rest === undefined && !backlog.isEmpty)
-        backlog.takeOne(expand, passSignal);
-      paused = rest !== undefined || !backlog.isEmpty;
+      mayPause = true;
+      goOn();
     },
     close: () => rest?.return?.(),
   };
@@ -102,17 +107,8 @@ export function flatMapOperator(userFunction: unknown): OperatorDefinition {
     // Its results may share parts, or be one object twice.
     keepsOutput: true,
     create(host) {
-      const lifecycle = fn.lifecycle(host);
-      const kernel = specialise(flatMapKernel)(host, fn.call, new Backlog(host), helpers);
-      const close = (): unknown => {
-        try {
-          kernel.close?.();
-        } catch (error) {
-          host.fail(error);
-        }
-        return lifecycle.close?.();
-      };
-      return { ...lifecycle, ...kernel, close };
+      const { ctx, lifecycle } = fn.attach(host);
+      return closingFirst(host, specialise(flatMapKernel)(host, fn.call, ctx, helpers), lifecycle);
     },
   };
 }

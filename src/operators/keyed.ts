@@ -1,24 +1,25 @@
 import type { Push } from '../core/flow.js';
 import type { Key } from '../core/key.js';
 import { specialise } from '../core/specialise.js';
-import type { Host, OperatorDefinition } from './operator.js';
-import { withTimers } from './state/timers.js';
+import type { Host } from './host.js';
+import type { OperatorDefinition } from './operator.js';
+import { withTimers } from './time/timers.js';
 
 export type KeyOf = (record: unknown) => Key;
 
-function keyedKernel({ context: { slots }, fail }: Host, keyOf: KeyOf, push: Push): Push {
-  return (value) => {
+function keyedKernel({ state: { keys }, fail }: Host, keyOf: KeyOf | undefined, push: Push): Push {
+  return (value, time) => {
     try {
-      slots.select(keyOf(value));
+      keys.select(keyOf?.(value));
     } catch (error) {
       throw fail(error);
     }
-    push(value);
+    push(value, time);
   };
 }
 
-/** Makes each record's key the current one. */
-export function withKey(host: Host, keyOf: KeyOf, push: Push): Push {
+/** Makes each record's key the current one. Without `keyOf`, it has none. */
+export function withKey(host: Host, keyOf: KeyOf | undefined, push: Push): Push {
   return specialise(keyedKernel)(host, keyOf, push);
 }
 

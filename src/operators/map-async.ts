@@ -1,8 +1,10 @@
 import { checkFlag, checkInteger, checkOptions } from '../core/checks.js';
-import { Attention, type Signal, Time } from '../core/flow.js';
+import { Attention, type Signal } from '../core/flow.js';
+import { LONGEST_TIMER_MS } from '../core/numbers.js';
 import { type AsyncCall, AsyncCalls, type CallPolicy, type Request } from './async-calls.js';
-import type { Host, Operator, OperatorDefinition } from './operator.js';
-import { CheckedFunction } from './user-function.js';
+import type { Host } from './host.js';
+import type { Operator, OperatorDefinition } from './operator.js';
+import { CheckedFunction, closingFirst } from './user-function.js';
 
 export interface MapAsyncOptions {
   /** How many calls each subtask runs at once. 1 by default. */
@@ -24,23 +26,22 @@ interface Settings extends CallPolicy {
 const LOOKAHEAD = 4;
 /** Signals with no records between them must not pile up behind a slow call either. */
 const SPARE_FENCES = 1024;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Records whose results may leave in any order, and the signal that follows them all. */
 interface Group {
   unfinished: number;
-  readonly finished: Line<Task>;
+  readonly finished: Line<Call>;
   fence: { readonly kind: Signal; readonly value: number } | undefined;
   next: Group | undefined;
 }
 
-interface Task extends Request {
+interface Call extends Request {
   readonly timestamp: number;
-  readonly stamp: number;
+  readonly watermark: number;
   readonly group: Group;
   result: unknown;
   /** The next in its line: of those that have not started, and later of its group's finished. */
-  next: Task | undefined;
+  next: Call | undefined;
 }
 
 /** A queue of items that carry their own link. */
@@ -63,24 +64,24 @@ class Line<T extends { next: T | undefined }> {
   }
 }
 
-function asyncMapper(host: Host, call: AsyncCall, settings: Settings): Operator {
-  const { context, flow, out } = host;
-  const { time } = flow;
+function asyncMapper(host: Host, fn: AsyncCall, settings: Settings): Operator {
+  const { flow, out, ownTime } = host;
+  const { keys } = host.state;
   const { concurrency, ordered } = settings;
   const mostStarted = concurrency * LOOKAHEAD;
   const groups = new Line<Group>();
-  const unstarted = new Line<Task>();
-  /** Tasks that have started and not left. */
+  const unstarted = new Line<Call>();
+  /** Calls that have started and not left. */
   let started = 0;
   let fences = 0;
   /** Its readers have gone, so it is not resumed, and to hold the flow would starve other branches. */
   let unwanted = false;
 
-  const calls = new AsyncCalls<Task>(host, call, settings, (task, result) => {
+  const calls = new AsyncCalls<Call>(host, fn, settings, (call, result) => {
     // The function may change the object again before its turn comes.
-    task.result = host.copy(result);
-    task.group.unfinished--;
-    task.group.finished.add(task);
+    call.result = host.copy(result);
+    call.group.unfinished--;
+    call.group.finished.add(call);
     flow.wake();
   });
 
@@ -102,12 +103,10 @@ function asyncMapper(host: Host, call: AsyncCall, settings: Settings): Operator 
   function emitFinished(): void {
     for (let group = groups.first; group && !flow.held; group = groups.first) {
       if (group.finished.first) {
-        const task = group.finished.shift();
+        const call = group.finished.shift();
         started--;
-        time[Time.Timestamp] = task.timestamp;
-        time[Time.Stamp] = task.stamp;
-        out.push(task.result);
-        if (flow.attention[Attention.Breathe] !== 0) flow.breathe();
+        out.push(call.result, ownTime.set(call.timestamp, call.watermark));
+        if (flow.attention[Attention.Attend] !== 0) flow.attend();
         continue;
       }
       if (group.unfinished > 0) return;
@@ -119,16 +118,22 @@ function asyncMapper(host: Host, call: AsyncCall, settings: Settings): Operator 
   }
 
   return {
-    push(input) {
-      const key = context.currentKey;
+    push(input, { timestamp, watermark }) {
+      const { key } = keys;
       // Calls overlap, so state that went by the operator's current key would be another record's.
-      context.currentKey = undefined;
+      keys.select(undefined);
       if (unwanted) return;
       const group = ordered ? newGroup() : unfencedGroup();
       group.unfinished++;
-      const timestamp = time[Time.Timestamp];
-      const stamp = time[Time.Stamp];
-      unstarted.add({ input, key, timestamp, stamp, group, result: undefined, next: undefined });
+      unstarted.add({
+        input,
+        key,
+        timestamp,
+        watermark,
+        group,
+        result: undefined,
+        next: undefined,
+      });
       startCalls();
     },
     signal(kind, value) {
@@ -141,8 +146,7 @@ function asyncMapper(host: Host, call: AsyncCall, settings: Settings): Operator 
     pending: () => groups.first !== undefined,
     resume() {
       if (!groups.first) return;
-      // A slow step further down the chain is backpressure too.
-      calls.excusing(emitFinished);
+      emitFinished();
       startCalls();
     },
     close: () => calls.abortAll(),
@@ -167,13 +171,8 @@ export function mapAsyncOperator(
     keepsInput: true,
     reorders: !ordered,
     create(host) {
-      const lifecycle = fn.lifecycle(host);
       const mapper = asyncMapper(host, fn.call as unknown as AsyncCall, settings);
-      const close = (): unknown => {
-        mapper.close!();
-        return lifecycle.close!();
-      };
-      return { ...lifecycle, ...mapper, close };
+      return closingFirst(host, mapper, fn.attach(host).lifecycle);
     },
   };
 }

@@ -1,29 +1,9 @@
-import type { Flow, Output, Push, Signal } from '../core/flow.js';
+import type { Push, Side, Signal } from '../core/flow.js';
 import type { OutputTag } from '../core/output-tag.js';
-import type { OperatorContext } from './context.js';
+import type { Host } from './host.js';
 
-/** What a subtask gives each source, operator and sink that it runs. */
-export interface Host {
-  readonly name: string;
-  readonly context: OperatorContext;
-  readonly flow: Flow;
-  /** How many channels feed the subtask. With one, the order of records does not depend on timing. */
-  readonly channelCount: number;
-  readonly out: Output;
-  /** For a step that stamps records for the same windows as other subtasks do. */
-  readonly pace?: { publish(watermark: number): void; slowest(): number };
-  /** A deep copy, for a record that is kept while its sender goes on. */
-  readonly copy: <T>(value: T) => T;
-  /** Takes whole lines. The subtask flushes it. */
-  readonly stdout: { append(lines: string): void; write(bytes: Uint8Array): void };
-  /** This step's `Coordinator.shared`. */
-  readonly shared: unknown;
-  /** Fails the job, blaming this step unless another is blamed already. Returns `error`, to throw. */
-  readonly fail: (error: unknown) => unknown;
-}
-
-/** The life of any step. The subtask blames the step for whatever these throw. */
-export interface Step {
+/** The life of any operator, sources and sinks included. The task blames it for whatever these throw. */
+export interface OperatorLife {
   open?(): unknown;
   /** Continues work that was put off. Called each turn, downstream first, until one holds the flow. */
   resume?(): void;
@@ -33,6 +13,8 @@ export interface Step {
   pending?(): boolean;
   /** Passes on buffered output. Called about every millisecond, and before the subtask sleeps. */
   flush?(): void;
+  /** For a source, when a barrier is due. May be async. Pushes nothing, but may come to owe a record. */
+  settlePosition?(): unknown;
   /**
    * Checkpoint `id` is about to be taken; also after `end`. Writes out what it holds and does not
    * save, but emits to no other step: those have been drained.
@@ -53,32 +35,28 @@ export interface Step {
   close?(): unknown;
 }
 
-/** The two inputs of a join, a `connect` or a `concat`. */
-export const enum Side {
-  Left,
-  Right,
-}
-
-export interface Operator extends Step {
+export interface Operator extends OperatorLife {
   /** Must report its own errors through `Host.fail`. */
   readonly push: Push;
   /** For an operator with two inputs; `push` then takes the left. */
   readonly pushRight?: Push;
   /**
-   * The watermark has grown; before `end`, to Infinity. `Time.Stamp` holds the one before. The
-   * watermark passes on after whatever this emits.
+   * The watermark has grown; before `end`, to Infinity. What this emits has the watermark
+   * `before` in its time, and the new one passes on after it.
    */
-  onWatermark?(watermark: number): void;
+  onWatermark?(watermark: number, before: number): void;
+  /** The user's method. A keyed operator that finds it here provides the timers. */
+  readonly onTimer?: ((timestamp: number) => unknown) | undefined;
   /** True once it wants no more records. */
   isSated?(): boolean;
   /** An operator that has this method passes signals on itself. */
   signal?(kind: Signal, value: number): void;
 }
 
-export interface Source extends Step {
+export interface Source extends OperatorLife {
   /**
-   * Pushes at most `budget` records, stopping early once `flow.attention[0]` is set, and returns how
-   * many. After 0 the subtask sleeps until `flow.wake()`, unless `done`.
+   * Pushes at most `budget` records, stopping early once `Attention.EndTurn` is set, and returns how
+   * many. After 0 the task waits for `flow.wake()`, unless `done`.
    */
   poll(budget: number): number;
   readonly done: boolean;
@@ -87,8 +65,6 @@ export interface Source extends Step {
    * that its position already counts.
    */
   readonly owesRecords?: boolean;
-  /** A barrier is due. Resolves once its position is settled. Pushes nothing, but may come to owe a record. */
-  awaitQuiet?(): Promise<void>;
 }
 
 /** The part of a step that runs once per job, on the calling thread. */
@@ -157,14 +133,17 @@ export interface OperatorDefinition {
   readonly onlyReads?: boolean;
   /** It uses a record after `push` has returned, when the sender may have changed it. */
   readonly keepsInput?: boolean;
-  /** It can push any number of records in one call, and cannot pause between them. */
-  readonly bursts?: boolean;
+  /**
+   * It can push many records in one call, and cannot pause between them: as many as its state holds,
+   * or as many as a user's function likes.
+   */
+  readonly bursts?: 'from-state' | 'freely';
   /** It is known to wait for promises. */
   readonly waits?: boolean;
   /** `needs`: every record must have a timestamp. `uses`: it may keep state until a watermark. */
   readonly time?: 'needs' | 'uses';
   /** It gives records their timestamps. */
-  readonly stamps?: 'with-watermarks' | 'until-end';
+  readonly timestamps?: 'with-watermarks' | 'until-end';
   /** Its input that is read second carries on in time from the first. */
   readonly continuesTime?: boolean;
   /** Its output ends even if its input does not. */

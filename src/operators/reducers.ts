@@ -1,6 +1,5 @@
 import { isThenable } from '../core/promises.js';
 import { checkField, type Fields, type Fold, FOLDS, readNumber } from './fields.js';
-import type { Host, Step } from './operator.js';
 import { CheckedFunction } from './user-function.js';
 
 /** Folds records into one of the same type, for rolling aggregates and for windows. */
@@ -9,7 +8,8 @@ export interface Reducer {
   readonly check: (record: unknown) => unknown;
   /** May change `total`. */
   readonly reduce: (total: unknown, record: unknown) => unknown;
-  readonly lifecycle?: (host: Host) => Step;
+  /** If it is the user's. */
+  readonly fn?: CheckedFunction;
 }
 
 export function userReducer(userFunction: unknown): Reducer {
@@ -21,7 +21,7 @@ export function userReducer(userFunction: unknown): Reducer {
       const result = call(total, record);
       return typeof result === 'object' && isThenable(result) ? fn.refusePromise(result) : result;
     },
-    lifecycle: (host) => fn.lifecycle(host),
+    fn,
   };
 }
 

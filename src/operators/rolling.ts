@@ -1,16 +1,17 @@
 import type { Push } from '../core/flow.js';
 import { specialise } from '../core/specialise.js';
-import { KeyTable } from './key-table.js';
+import type { Host } from './host.js';
 import type { KeyOf } from './keyed.js';
-import type { Host, OperatorDefinition } from './operator.js';
+import type { OperatorDefinition } from './operator.js';
 import type { Reducer } from './reducers.js';
 
 // A keyed operator heads its chain, so each record is fresh from a ring and can be kept as it is.
-function rollingKernel(host: Host, keyOf: KeyOf, reducer: Reducer, table: KeyTable<unknown>): Push {
+function rollingKernel(host: Host, keyOf: KeyOf, { check, reduce }: Reducer): Push {
   const { push } = host.out;
-  const { check, reduce } = reducer;
+  const table = host.state.table('totals');
   const totals = table.values;
-  return (record) => {
+  host.state.holdsOutput = true;
+  return (record, time) => {
     try {
       const key = keyOf(record);
       let slot = table.find(key);
@@ -20,7 +21,7 @@ function rollingKernel(host: Host, keyOf: KeyOf, reducer: Reducer, table: KeyTab
         check(record);
         slot = table.add(key, record);
       }
-      push(totals[slot]);
+      push(totals[slot], time);
     } catch (error) {
       throw host.fail(error);
     }
@@ -32,20 +33,9 @@ export function rollingOperator(name: string, keyOf: KeyOf, reducer: Reducer): O
   return {
     name,
     keepsOutput: true,
-    create(host) {
-      host.context.kept.includesOutput = true;
-      const table = new KeyTable<unknown>();
-      host.context.keep('totals', {
-        kind: 'keyed',
-        save: (add) =>
-          table.keys.forEach((key, slot) => key === undefined || add(key, table.values[slot])),
-        restore: (key, total) => void table.add(key, total),
-        size: () => table.size,
-      });
-      return {
-        ...reducer.lifecycle?.(host),
-        push: specialise(rollingKernel)(host, keyOf, reducer, table),
-      };
-    },
+    create: (host) => ({
+      ...reducer.fn?.attach(host).lifecycle,
+      push: specialise(rollingKernel)(host, keyOf, reducer),
+    }),
   };
 }

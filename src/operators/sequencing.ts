@@ -1,6 +1,6 @@
 import { checkInteger } from '../core/checks.js';
-import { Attention, Time } from '../core/flow.js';
-import { type OperatorDefinition, Side } from './operator.js';
+import { Attention, Side } from '../core/flow.js';
+import type { OperatorDefinition } from './operator.js';
 
 // Operators that change no record. All have one subtask, since each is about a stream as a whole.
 
@@ -17,13 +17,11 @@ export const concatOperator: OperatorDefinition = {
   subtasks: 'one',
   readsFirst: Side.Left,
   continuesTime: true,
-  create: ({ out: { push }, flow: { time }, context }) => ({
-    push,
-    pushRight(value) {
-      // Windows that the first stream closed are closed for the second too.
-      if (time[Time.Stamp] < context.watermark) time[Time.Stamp] = context.watermark;
-      push(value);
-    },
+  create: (host) => ({
+    push: host.out.push,
+    // Windows that the first stream closed are closed for the second too.
+    pushRight: (value, { timestamp, watermark }) =>
+      host.out.push(value, host.ownTime.set(timestamp, Math.max(watermark, host.watermark))),
   }),
 };
 
@@ -33,19 +31,19 @@ export function takeOperator(count: number): OperatorDefinition {
     name: 'Take',
     bounded: true,
     subtasks: 'one',
-    create({ out, flow, context }) {
+    create({ out, flow, state }) {
       let left = count;
-      context.keep('taken', {
+      state.keep('taken', {
         kind: 'subtask',
         save: () => count - left,
         restore: ([taken]) => void (left = Math.max(0, count - (taken as number))),
       });
       return {
-        push(value) {
+        push(value, time) {
           if (left === 0) return;
           if (--left === 0)
-            flow.attention[Attention.Return] = flow.attention[Attention.Breathe] = 1;
-          out.push(value);
+            flow.attention[Attention.EndTurn] = flow.attention[Attention.Attend] = 1;
+          out.push(value, time);
         },
         isSated: () => left === 0,
       };

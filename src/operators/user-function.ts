@@ -1,8 +1,11 @@
 import { types } from 'node:util';
 import { PlanError, show } from '../core/errors.js';
-import { promiseError } from '../core/promises.js';
-import type { Context, OperatorContext, ProcessContext, TimerContext } from './context.js';
-import type { Host, OperatorDefinition, Step } from './operator.js';
+import { NO_TIME } from '../core/flow.js';
+import { isThenable, promiseError } from '../core/promises.js';
+import type { Context, ProcessContext, TimerContext } from './context.js';
+import type { Host } from './host.js';
+import type { Operator, OperatorDefinition } from './operator.js';
+import { UserContext } from './user-context.js';
 
 /** What a rich function may have beside its main method. */
 export interface Lifecycle<Out = never, Ctx = Context> {
@@ -22,7 +25,7 @@ export interface Lifecycle<Out = never, Ctx = Context> {
 export type UserFunction<Name extends string, Fn, Out = never, Ctx = Context> =
   Fn | (Lifecycle<Out, Ctx> & Record<Name, Fn>);
 
-export type Call = (value: unknown, ctx: OperatorContext) => unknown;
+export type Call = (value: unknown, ctx: UserContext) => unknown;
 
 const FORGETFUL =
   'The job was resumed from a checkpoint, and this function emits from end() though it saves no state. ' +
@@ -36,7 +39,7 @@ export class CheckedFunction {
   readonly isAsync: boolean;
   /** For a promise that `call` returned. */
   readonly refusePromise: (promise: PromiseLike<unknown>) => never;
-  readonly #rich: Lifecycle<unknown, OperatorContext>;
+  readonly #rich: Lifecycle<unknown, UserContext>;
 
   constructor(operator: string, fn: unknown, method = operator) {
     const rich =
@@ -57,28 +60,55 @@ export class CheckedFunction {
 
   /** What the function adds to its operator's definition. */
   get traits(): Pick<OperatorDefinition, 'time' | 'bursts'> {
-    return this.#rich.onTimer ? { time: 'uses', bursts: true } : {};
+    return this.#rich.onTimer ? { time: 'uses', bursts: 'freely' } : {};
   }
 
-  lifecycle({ context, out, fail }: Host): Step {
+  /** Gives the function's `ctx` in one subtask, and the part of its operator that calls its hooks. */
+  attach(host: Host, emits = false): { ctx: UserContext; lifecycle: Hooks } {
     const rich = this.#rich;
-    const beforeEmit = (): void => {
-      const hasState = context.keepsRecords || Boolean(context.broadcastStates?.size());
-      if (context.resumed && !hasState && !rich.stateless) throw fail(new Error(FORGETFUL));
-      context.subtaskStates.spent = true;
+    const ctx = new UserContext(host, emits || rich.onTimer !== undefined);
+    const { state, burst } = host;
+    const refuseIfForgetful = (): void => {
+      const hasState = state.subtask.isUsed || Boolean(state.broadcast?.size());
+      if (state.isResumed && !hasState && !rich.stateless) throw host.fail(new Error(FORGETFUL));
     };
-    context.keepUserState();
-    context.onTimer = rich.onTimer?.bind(rich) as OperatorContext['onTimer'];
-    return {
-      open: () => rich.open?.(context),
+    const beforeEmit = (): void => {
+      refuseIfForgetful();
+      state.subtask.spent = true;
+    };
+    const lifecycle: Hooks = {
+      open: () => rich.open?.(ctx),
+      onTimer: rich.onTimer && ((timestamp) => rich.onTimer!(timestamp, ctx as never)),
       end() {
-        context.currentKey = undefined;
-        return rich.end && context.burst.during(out, () => rich.end!(context), beforeEmit);
+        const { end } = rich;
+        if (end === undefined) return undefined;
+        state.keys.select(undefined);
+        host.time = NO_TIME;
+        const work = burst.during(() => end.call(rich, ctx), beforeEmit);
+        // If all its records came before the checkpoint, it has nothing left to give itself away by.
+        if (end.length === 0 || !/\bemit(To)?\b/.test(String(end))) return work;
+        return isThenable(work) ? work.then(refuseIfForgetful) : refuseIfForgetful();
       },
       close() {
-        context.keyedStates.close();
+        state.keyed.close();
         return rich.close?.();
       },
     };
+    return { ctx, lifecycle };
   }
+}
+
+type Hooks = Pick<Operator, 'open' | 'onTimer' | 'end' | 'close'>;
+
+/** Joins an operator to its function's hooks. Its own `close` comes before the function's. */
+export function closingFirst(host: Host, operator: Operator, hooks: Hooks): Operator {
+  function close(): unknown {
+    try {
+      operator.close!();
+    } catch (error) {
+      host.fail(error);
+    }
+    return hooks.close!();
+  }
+  return { ...hooks, ...operator, close };
 }

@@ -1,31 +1,10 @@
-import type { ChannelLoad, Partitioner, Strategy } from './strategy.js';
+import type { Strategy } from './strategy.js';
 import { allToAll } from './wiring.js';
 
-/** However quick records have been so far, a slow one holds up no more than this many in its batch. */
-const LARGEST_BATCH = 32;
-
-/** Stays with one channel for a small batch, then moves to one that is free. */
-class BalancePartitioner implements Partitioner {
-  readonly #load: ChannelLoad;
-  #channel = 0;
-  #left = 0;
-
-  constructor(load: ChannelLoad) {
-    this.#load = load;
-  }
-
-  selectChannel(): number {
-    if (this.#left === 0 || this.#load.batchIsFull()) {
-      this.#channel = this.#load.startBatch();
-      this.#left = LARGEST_BATCH;
-    }
-    this.#left--;
-    return this.#channel;
-  }
-}
-
+/** Only the edge's writer can see which receivers are free, so it picks the channel. */
 export const balance: Strategy = {
   name: 'BALANCE',
   wiring: allToAll,
-  createPartitioner: ({ load }) => new BalancePartitioner(load!),
+  followsLoad: true,
+  createPartitioner: ({ load }) => ({ selectChannel: () => load!.channel }),
 };

@@ -36,7 +36,6 @@ function customPartitioner(
 export function custom(partition: Partition, keyOf: KeyOf): Strategy {
   return {
     name: 'CUSTOM',
-    callsUserCode: true,
     wiring: allToAll,
     routesByRecord: true,
     createPartitioner: ({ channelCount }) =>

@@ -30,7 +30,6 @@ function keyGroupPartitioner(
 export function keyBy(keyOf: KeyOf): Strategy {
   return {
     name: 'HASH',
-    callsUserCode: true,
     wiring: allToAll,
     routesByRecord: true,
     samplesKeys: true,

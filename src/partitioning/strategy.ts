@@ -10,11 +10,10 @@ export interface Partitioner {
   selectChannel(record: unknown): number;
 }
 
-/** How busy the receivers are, for a strategy that sends batches to those that are free. */
+/** For a strategy that sends batches to the receivers that are free. */
 export interface ChannelLoad {
-  /** Sends the last batch off, waits for a free channel, and returns it. */
-  startBatch(): number;
-  batchIsFull(): boolean;
+  /** The one whose batch is being filled. */
+  readonly channel: number;
 }
 
 export interface PartitionerSetup {
@@ -38,7 +37,9 @@ export interface Strategy {
   readonly wiring: Wiring;
   /** Every record goes down every channel, so the channels can share one ring. */
   readonly broadcasts?: boolean;
-  /** The record alone decides its channel. */
+  /** Its partitioner needs a `ChannelLoad`. */
+  readonly followsLoad?: boolean;
+  /** A function of the user's picks the channel, from the record alone. */
   readonly routesByRecord?: boolean;
   /** Its partitioner feeds a `KeySampler`. */
   readonly samplesKeys?: boolean;
@@ -46,7 +47,5 @@ export interface Strategy {
   readonly scatters?: string;
   /** The operators after it default to one subtask. */
   readonly gathers?: boolean;
-  /** Its partitioner calls a function of the user's. */
-  readonly callsUserCode?: boolean;
   createPartitioner(setup: PartitionerSetup): Partitioner;
 }

@@ -6,7 +6,7 @@ import { classNameOf, describePart, type Place, pathOf } from './place.js';
 import { fromPortable, type Portable, toPortable } from './portable.js';
 import { copyView } from './views.js';
 
-// The codec for rare and large records: V8's serialiser, plus what it would drop in silence.
+// The codec for rare and large records: a serialiser, plus what it would drop in silence.
 
 /** Node documents this method for subclasses, but its types leave it out. */
 const Deserializer = DefaultDeserializer as new (
@@ -21,16 +21,37 @@ class ViewCopyingDeserializer extends Deserializer {
   }
 }
 
-/** Serialises a value, or throws an error that names the part that cannot be. */
-export function pack(value: unknown, classes: ClassTable, root = 'record'): Buffer {
-  return serialize(toPortable(value, root, { classes, replace: refuse, isSerialised: true }));
+/** Turns a portable value into bytes that have a buffer to themselves, and back. */
+export interface Serialiser {
+  write(value: Portable): Buffer;
+  read(bytes: Uint8Array): Portable;
 }
 
-export function unpack(bytes: Uint8Array, classes: ClassTable): unknown {
-  try {
+/** For bytes that stay in this process, as its format changes between versions of Node. */
+export const V8: Serialiser = {
+  write: serialize,
+  read(bytes) {
     const deserializer = new ViewCopyingDeserializer(bytes);
     deserializer.readHeader();
-    return fromPortable(deserializer.readValue() as Portable, classes);
+    return deserializer.readValue();
+  },
+};
+
+/** Serialises a value, or throws an error that names the part that cannot be. */
+export function pack(
+  value: unknown,
+  classes: ClassTable,
+  root = 'record',
+  serialiser = V8,
+): Buffer {
+  return serialiser.write(
+    toPortable(value, root, { classes, replace: refuse, isSerialised: true }),
+  );
+}
+
+export function unpack(bytes: Uint8Array, classes: ClassTable, serialiser = V8): unknown {
+  try {
+    return fromPortable(serialiser.read(bytes), classes);
   } catch (cause) {
     throw new Error(`A serialised value is corrupt: ${messageOf(cause)}`, { cause });
   }

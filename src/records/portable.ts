@@ -25,7 +25,7 @@ export type Portable = [value: unknown, repairs: Repair[]];
 export interface PortableRules
   extends Pick<CopyRules, 'replace'>, Partial<Pick<CopyRules, 'baseOf' | 'keysOf'>> {
   readonly classes?: ClassTable;
-  /** It goes straight to `v8.serialize`, which takes just a view's own bytes and knows a Buffer. */
+  /** It goes straight to a `Serialiser`, which takes just a view's own bytes and knows a Buffer. */
   readonly isSerialised?: boolean;
 }
 

@@ -1,4 +1,4 @@
-import { Attention, type Push } from '../core/flow.js';
+import { Attention, type OwnTime, type Push } from '../core/flow.js';
 import { compile } from '../core/specialise.js';
 import { type Dictionary, TextSite } from './dictionary.js';
 import type { Repeats } from './repeats.js';
@@ -40,10 +40,14 @@ export interface ShapeReader {
    * `budget`, and returns how many. With no call between the two, a record that is only read is
    * never allocated.
    */
-  readonly loop: (push: Push, attention: Int32Array) => ShapeLoop;
+  readonly loop: (push: Push, attention: Int32Array, timed: boolean) => ShapeLoop;
 }
 
-export type ShapeLoop = (cursor: ReadCursor, tag: number, budget: number) => number;
+export type ShapeLoop = (
+  cursor: ReadCursor & { time: OwnTime },
+  tag: number,
+  budget: number,
+) => number;
 
 export interface ShapeWriter {
   /** For an object known to have the shape. */
@@ -157,14 +161,17 @@ export function compileShapeReader(
   const readFields = `let word; ${fields.join('\n')}`;
   const record = `new Made(${fieldList(shape)})`;
   const bindings = { ...memory, readValue, corrupt, Made: shapeConstructor(shape) };
-  const loop = `function (cursor, tag, budget) {
-    const { end } = cursor;
+  const readTimestamp = `
+    if (p < end && words[p] === ${Tag.Timestamp}) { time.timestamp = view.getFloat64(p * 4 + 4, true); p += 3; }`;
+  const loop = (timed: boolean): string => `function (cursor, tag, budget) {
+    const { end, time } = cursor;
     let p = cursor.position, count = 0;
     do {
       p++;
       ${readFields}
-      push(${record});
-    } while (++count < budget && p < end && words[p] === tag && attention[${Attention.Return}] === 0);
+      push(${record}, time);
+      ${timed ? readTimestamp : ''}
+    } while (++count < budget && p < end && words[p] === tag && attention[${Attention.EndTurn}] === 0);
     cursor.position = p;
     return count;
   }`;
@@ -173,6 +180,6 @@ export function compileShapeReader(
       `function (p, cursor) { ${readFields} cursor.position = p; return ${record}; }`,
       bindings,
     ),
-    loop: (push, attention) => compile(loop, { ...bindings, push, attention }),
+    loop: (push, attention, timed) => compile(loop(timed), { ...bindings, push, attention }),
   };
 }

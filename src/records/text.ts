@@ -5,6 +5,11 @@ import { Position, Tag, type WireMemory } from './wire.js';
 const SHORT_TEXT = 16;
 const WIDE_CHARACTER = /[\u0100-\uffff]/;
 
+/** Whether a string needs two bytes for each code unit. */
+export function isWide(text: string): boolean {
+  return WIDE_CHARACTER.test(text);
+}
+
 /** Writes a string in full, and returns the position after it. */
 export function writeText(memory: WireMemory, text: string, p: number, end: number): number {
   const length = text.length;
@@ -21,7 +26,7 @@ export function writeText(memory: WireMemory, text: string, p: number, end: numb
     if (wide) for (i = 0; i < length; i++) units[p * 2 + 2 + i] = text.charCodeAt(i);
   } else {
     if (narrowEnd > end) return Position.Overflow;
-    wide = WIDE_CHARACTER.test(text);
+    wide = isWide(text);
     if (wide && wideEnd > end) return Position.Overflow;
     bytes.write(text, start, wide ? 'utf16le' : 'latin1');
   }

@@ -4,6 +4,8 @@
  *     ...0    an integer, in the upper 31 bits
  *     ..01    a string from the dictionary, by the id in the upper 30 bits
  *     ..11    a `Tag` in the low byte, and a count or id in the upper 24 bits
+ *
+ * Checkpoints hold values in this form too, so the tags below `FirstFrame` must keep their meaning.
  */
 export const enum Tag {
   /** Then a 64-bit float. */
@@ -29,6 +31,8 @@ export const enum Tag {
   View = 0x33,
   /** Tags from here up are not values; they belong to the channel. */
   FirstFrame = 0x83,
+  /** Then a 64-bit float: the timestamp of the records that follow. */
+  Timestamp = 0x9b,
 }
 
 export const enum Position {

@@ -16,7 +16,12 @@ export const enum Halt {
 
 export const enum Activity {
   Starting,
-  Busy,
+  /** In a turn. */
+  Running,
+  /** Waiting for a promise of the user's. */
+  Awaiting,
+  /** Waiting for its thread. */
+  Queued,
   Idle,
   Blocked,
   Done,
@@ -24,11 +29,15 @@ export const enum Activity {
 
 /** A subtask's figures. The time spent in each `Activity` is at that activity's index. */
 export const enum Gauge {
-  Activity = 5,
+  Activity = 7,
   /** When the current activity began, by `clockMs`. */
   Since,
   RecordsIn,
-  /** How far it has stamped its records, for those that pace themselves by it. */
+  /** 1 while it leaves a channel unread, and waits for a barrier or a chunk on another. */
+  Aligning,
+  /** 1 while it waits for the event loop of a thread that is blocked in a call. */
+  NeedsThread,
+  /** The watermark of its `assignTimestamps`, for those that pace themselves by it. */
   Pace,
   /** 1 if `stop()` ended its source early. */
   Stopped,
@@ -51,7 +60,10 @@ const enum JobWord {
 
 /** Byte offsets in a subtask's section. What different threads write lies on different lines. */
 const enum Section {
+  /** A thread's bell lies in the section of its first subtask. */
   Bell = 0,
+  /** The number of that subtask. */
+  BellOwner = 72,
   /** Set once the subtask has read the input that it reads first. */
   Released = 64,
   /** The latest checkpoint that it has passed, for the subtasks of an ordered source. */
@@ -75,8 +87,13 @@ export class Board {
   readonly subtaskCount: number;
   readonly #words: Int32Array;
 
-  static create(subtaskCount: number): Board {
-    return new Board(sparseBuffer(JOB_BYTES + subtaskCount * SECTION_BYTES));
+  /** `threads` lists the subtasks of each. */
+  static create(threads: readonly (readonly number[])[]): Board {
+    const board = new Board(sparseBuffer(JOB_BYTES + threads.flat().length * SECTION_BYTES));
+    for (const ids of threads) {
+      for (const id of ids) board.#words[offset(id, Section.BellOwner) / 4] = ids[0];
+    }
+    return board;
   }
 
   constructor(buffer: SharedArrayBuffer) {
@@ -155,12 +172,14 @@ export class Board {
   /** Asks a busy subtask to look up from its records. */
   nudge(subtask: number): void {
     const index = offset(subtask, Section.Attention) / 4;
-    Atomics.store(this.#words, index + Attention.Return, 1);
-    Atomics.store(this.#words, index + Attention.Breathe, 1);
+    Atomics.store(this.#words, index + Attention.EndTurn, 1);
+    Atomics.store(this.#words, index + Attention.Attend, 1);
   }
 
+  /** That of the subtask's thread. */
   bell(subtask: number): Doorbell {
-    return new Doorbell(this.#words, offset(subtask, Section.Bell) / 4);
+    const owner = this.#words[offset(subtask, Section.BellOwner) / 4];
+    return new Doorbell(this.#words, offset(owner, Section.Bell) / 4);
   }
 
   attention(subtask: number): Int32Array {

@@ -1,5 +1,6 @@
 import { getHeapSpaceStatistics, setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
+import { sum } from '../core/numbers.js';
 
 export const MB = 2 ** 20;
 
@@ -15,7 +16,7 @@ let keptMb = 0;
 /** The space for new objects is left out: it is small, and nearly all garbage. */
 export function oldHeapMb(): number {
   const spaces = getHeapSpaceStatistics().filter((space) => space.space_name !== 'new_space');
-  return Math.ceil(spaces.reduce((sum, space) => sum + space.space_used_size, 0) / MB);
+  return Math.ceil(sum(spaces.map((space) => space.space_used_size)) / MB);
 }
 
 export function collectGarbage(youngOnly = false): void {

@@ -1,6 +1,7 @@
 import { getHeapStatistics } from 'node:v8';
 import { resourceLimits } from 'node:worker_threads';
-import type { Host } from '../operators/operator.js';
+import { sum } from '../core/numbers.js';
+import type { Host } from '../operators/host.js';
 import { collectGarbage, MB, oldHeapMb } from './garbage.js';
 
 const CHECK_MS = 4;
@@ -82,12 +83,10 @@ export interface Excess {
 export function explainExcess(
   { problem, remedy }: Excess,
   hosts: readonly Host[],
-): [error: Error, operator: string] {
-  const sizes = hosts.map(({ context }) =>
-    sum([...context.savedParts.values()].map((part) => part.size?.() ?? 0)),
-  );
+): { error: Error; operator: string; host: Host } {
+  const sizes = hosts.map(({ state }) => state.entryCount);
   const most = Math.max(...sizes);
-  const users = hosts.filter(({ context }) => context.savedParts.has('subtask state'));
+  const users = hosts.filter(({ state }) => state.parts.has('subtask state'));
   const suspects = (users.length > 0 ? users : hosts).map(({ name }) => name).join(', ');
   const operator = most > 0 ? hosts[sizes.indexOf(most)].name : suspects;
   const state =
@@ -95,16 +94,11 @@ export function explainExcess(
       ? `The state of ${operator} has ${most.toLocaleString('en-US')} ${most === 1 ? 'entry' : 'entries'}` +
         (users.length > 0 ? `; the variables of ${suspects} count too.` : '.')
       : `Its state has 0 entries, so look at what the variables of ${suspects} keep.`;
-  return [outOfMemory(`${problem}. ${state} ${remedy}`), operator];
+  const host = most > 0 ? hosts[sizes.indexOf(most)] : (users[0] ?? hosts[0]);
+  return { error: outOfMemory(`${problem}. ${state} ${remedy}`), operator, host };
 }
 
 export function outOfMemory(detail: string): Error {
   const error = new RangeError(`Out of heap memory: ${detail}`);
   return Object.assign(error, { code: 'ERR_WORKER_OUT_OF_MEMORY' });
-}
-
-function sum(numbers: Iterable<number>): number {
-  let total = 0;
-  for (const number of numbers) total += number;
-  return total;
 }

@@ -6,11 +6,11 @@ import { addEnding } from '../graph/ending.js';
 import type { Graph } from '../graph/graph.js';
 import { type Plan, planGraph } from '../graph/plan.js';
 import { loadModule } from './load-module.js';
-import { receiveParams } from './params.js';
+import { cloneParams, receiveParams } from './params.js';
 import type { JobSpec } from './protocol.js';
 
-/** Imports the job's module, and builds this thread's own copy of the caller's plan. */
-export async function loadPlan(spec: JobSpec): Promise<Plan> {
+/** Imports the job's module, and gives a function that builds the caller's plan, `count` times. */
+export async function loadPlanner(spec: JobSpec, count: number): Promise<() => Plan> {
   if (!existsSync(new URL(spec.url))) {
     throw new PlanError(
       `Worker threads import the job's module, but there is no file at ${spec.url}. If the program is bundled, ` +
@@ -26,11 +26,21 @@ export async function loadPlan(spec: JobSpec): Promise<Plan> {
         'A job defined anywhere else runs only with { singleThread: true }.',
     );
   }
-  return buildPlan(job.build(receiveParams(spec), spec.inputs), spec);
+  return planner(job, spec, count);
+}
+
+/** Each plan is built from params of its own. The last of `count` takes those in `spec`. */
+export function planner(
+  { build }: RegisteredJob<Graph>,
+  spec: JobSpec,
+  count = Infinity,
+): () => Plan {
+  return () =>
+    buildPlan(build((--count > 0 ? cloneParams : receiveParams)(spec), spec.inputs), spec);
 }
 
 /** Plans a graph that a subtask built for itself, and checks it against the caller's. */
-export function buildPlan(graph: Graph, spec: JobSpec): Plan {
+function buildPlan(graph: Graph, spec: JobSpec): Plan {
   addEnding(graph, spec.ending);
   const plan = planGraph(graph, spec.parallelism);
   const lines = outline(plan);

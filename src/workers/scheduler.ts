@@ -1,192 +1,187 @@
 import { type Doorbell, Wants } from '../channels/doorbell.js';
-import { Attention, type Flow } from '../core/flow.js';
-import { Activity, type Board, clockMs, Gauge, Halt } from './board.js';
+import { Waiting } from '../task/ports.js';
+import { TURN_MS } from '../task/record-loop.js';
 
-/** The longest that a record waits in a buffer while its subtask is busy. */
-const FLUSH_MS = 1;
 /** A short blocking wait catches a busy neighbour's next batch far more cheaply than an async one. */
 const BLOCKING_WAIT_MS = 1;
+/** How long a worker's event loop waits for its turn, when no subtask needs it. */
+const EVENT_LOOP_MS = 5;
+/** How often a subtask that waits inside a call looks whether that can ever end. */
+const STALL_CHECK_MS = 20;
 
-/** Unwinds a subtask when the job is halted. Never reported. */
-export class Halted extends Error {
-  override readonly name = 'AbortError';
-  override readonly message = 'The job is ending.';
+/** A subtask, as its thread sees it. */
+export interface Scheduled {
+  /** Its chain's place in the plan. Records only ever go to later chains. */
+  readonly rank: number;
+  readonly waiting: Waiting;
+  readonly isDone: boolean;
+  /** `wake` has been called since its last turn began. */
+  readonly isWoken: boolean;
+  /** It has output that no flush has got rid of. */
+  readonly isDirty: boolean;
+  isReady(now: number): boolean;
+  takeTurn(): void;
+  flushIfDue(now: number): void;
+  flush(): void;
+  /** Tells other threads that it cannot move until a call in this thread has returned. */
+  markStalled(stalled: boolean): void;
 }
 
-/** Decides when one subtask works, publishes, sleeps and gives way, and accounts for its time. */
-export class Scheduler implements Flow {
-  readonly attention: Int32Array;
-  readonly time = Float64Array.of(NaN, -Infinity);
-  held = false;
-  blockedMs = 0;
-  /** Publishes everything that the subtask has buffered. */
-  flush: () => void = () => {};
-
-  readonly #board: Board;
+/** Gives the subtasks of one thread their turns, downstream first, and sleeps when none can move. */
+export class Scheduler {
+  /** When the thread last woke. What came for a subtask since then has had to wait for its turn. */
+  wokeAt = 0;
+  /** How long calls have kept the event loop waiting, beyond what is usual. */
+  stalledMs = 0;
   readonly #bell: Doorbell;
-  readonly #gauges: Float64Array;
   readonly #canBlock: boolean;
-  readonly #onHalt: () => void;
-  #flushedAt = 0;
+  /** Downstream first. */
+  #subtasks: readonly Scheduled[] = [];
+  #now = 0;
   #yieldedAt = 0;
-  #woken = false;
+  #depth = 0;
+  #hasMarkedStalls = false;
   #immediatePending = false;
   #resume: (() => void) | undefined;
 
-  constructor(board: Board, id: number, canBlock: boolean, onHalt: () => void) {
-    this.#board = board;
-    this.#bell = board.bell(id);
-    this.#gauges = board.gauges(id);
-    this.attention = board.attention(id);
+  /** `canBlock` is false on the calling thread, whose event loop must keep turning. */
+  constructor(bell: Doorbell, canBlock: boolean) {
+    this.#bell = bell;
     this.#canBlock = canBlock;
-    this.#onHalt = onHalt;
   }
 
-  hold(): void {
-    this.held = true;
-    this.attention[Attention.Return] = this.attention[Attention.Breathe] = 1;
-  }
-
-  breathe(): void {
-    if (!this.held) Atomics.store(this.attention, Attention.Breathe, 0);
-    this.throwIfHalted();
-    this.flushIfDue(performance.now());
-  }
-
-  readonly wake = (): void => {
-    this.#woken = true;
-    this.#resume?.();
-  };
-
-  /** Starts a turn of the loop. The flags are read after the words are cleared, so none is missed. */
-  beginTurn(): void {
-    this.held = this.#woken = false;
-    Atomics.store(this.attention, Attention.Return, 0);
-    Atomics.store(this.attention, Attention.Breathe, 0);
-    this.throwIfHalted();
-  }
-
-  throwIfHalted(): void {
-    if (this.#board.halt === Halt.None) return;
-    this.#onHalt();
-    throw new Halted();
-  }
-
-  flushIfDue(now: number): void {
-    if (now - this.#flushedAt < FLUSH_MS) return;
-    this.#flushedAt = now;
-    this.flush();
-  }
-
-  /** Whether the event loop is owed a turn: the caller's soon, a worker's own less often. */
-  mustYield(now: number): boolean {
-    return now - this.#yieldedAt > (this.#canBlock ? 5 : 0.5);
-  }
-
-  async yield(): Promise<void> {
-    await new Promise(setImmediate);
-    this.#yieldedAt = performance.now();
-  }
-
-  /** As `EdgeWriterSetup.awaitRoom`. */
-  readonly awaitRoom = (isReady: () => boolean): boolean => {
-    if (!this.#canBlock) {
-      this.hold();
-      // Room may come before the frame is queued, and then nobody would ring: look once more.
-      this.#woken = true;
-      return false;
+  /** Resolves when all are done. */
+  async run(subtasks: readonly Scheduled[]): Promise<void> {
+    this.#subtasks = subtasks.toSorted((a, b) => b.rank - a.rank);
+    while (this.#subtasks.length > 0) {
+      this.#now = performance.now();
+      let moved = this.#round(-1);
+      if (this.#subtasks.some(({ isDone }) => isDone)) {
+        this.#subtasks = this.#subtasks.filter(({ isDone }) => !isDone);
+      }
+      const needsEventLoop = this.#subtasks.some(waitsForEventLoop);
+      // Much async work completes at once. It gets a turn's worth of time, with no flush or round between.
+      for (const until = this.#now + TURN_MS; needsEventLoop && this.#now < until; moved = true) {
+        if (!this.#subtasks.some(isWoken)) await this.#untilWakeOrImmediate();
+        if (!this.#round(-1, true)) break;
+      }
+      if (this.#now - this.#yieldedAt > (this.#canBlock ? EVENT_LOOP_MS : TURN_MS)) {
+        await new Promise(setImmediate);
+        this.#yieldedAt = performance.now();
+      } else if (!moved && (needsEventLoop || !this.#blockBriefly())) await this.#sleep();
     }
-    const start = performance.now();
-    const before = this.enter(Activity.Blocked);
-    const readyOrHalted = (): boolean => this.#flushAndCheck(isReady);
-    do {
-      this.#bell.sleep(Wants.Room, readyOrHalted, Infinity);
-      this.throwIfHalted();
-    } while (!isReady());
-    this.enter(before);
-    this.blockedMs += performance.now() - start;
-    return true;
-  };
-
-  /** Waits briefly for input without leaving the call stack. Returns whether any may have come. */
-  waitBriefly(hasInput: () => boolean): boolean {
-    if (!this.#canBlock) return false;
-    this.flush();
-    this.enter(Activity.Idle);
-    const rung = this.#bell.sleep(Wants.Input, hasInput, BLOCKING_WAIT_MS);
-    this.enter(Activity.Busy);
-    return rung;
-  }
-
-  /** Waits for `wake` or a ring of the bell, with the event loop free. May return early. */
-  async sleep(activity: Activity, isReady: () => boolean): Promise<void> {
-    // Much async work completes at once, and should not cost a flush and a system call per record.
-    if (!this.#woken) await this.#untilNextImmediate();
-    if (this.#woken) return;
-    // Whatever a user's own timer emits while we sleep is published at once.
-    this.attention[Attention.Breathe] = 1;
-    const readyOrHalted = (): boolean => this.#flushAndCheck(isReady) || this.#woken;
-    if (this.#bell.listen(readyOrHalted, this.wake)) {
-      this.enter(activity);
-      await new Promise<void>((resolve) => (this.#resume = resolve));
-      this.#yieldedAt = performance.now();
-      this.enter(Activity.Busy);
-    }
-    this.#bell.stopListening();
-  }
-
-  /** Waits for a promise of the user's, but not past a halt. */
-  async settle<T>(work: T): Promise<Awaited<T>> {
-    const promise = Promise.resolve(work);
-    let settled = false;
-    const onSettled = (): void => {
-      settled = true;
-      this.wake();
-    };
-    promise.then(onSettled, onSettled);
-    // oxlint-disable-next-line no-unmodified-loop-condition
-    while (!settled) {
-      this.#woken = false;
-      await this.sleep(Activity.Busy, () => settled);
-      if (!settled) this.throwIfHalted();
-    }
-    return promise;
-  }
-
-  /** Books the time since the last call, and returns the activity that it went to. */
-  enter(activity: Activity): Activity {
-    const gauges = this.#gauges;
-    const now = clockMs();
-    const before = gauges[Gauge.Activity];
-    const since = gauges[Gauge.Since];
-    gauges[Gauge.Since] = now;
-    gauges[Gauge.Activity] = activity;
-    gauges[before] += now - since;
-    return before;
-  }
-
-  dispose(): void {
-    this.enter(Activity.Done);
     this.#bell.dispose();
+    // A rejection that nobody handled is reported only once the event loop turns.
+    await new Promise(setImmediate);
+  }
+
+  /** Ends a sleep of the thread. */
+  readonly wake = (): void => this.#resume?.();
+
+  /** From inside a call of the subtask at `rank`: a turn for each later one. Returns whether any took one. */
+  runLater(rank: number): boolean {
+    this.#now = performance.now();
+    return this.#round(rank);
+  }
+
+  /**
+   * As `Flow.waitInCall`. The graph has no cycle, so the last subtask can always move, unless it needs
+   * the event loop or waits for a barrier or a chunk that this call holds up. `isStalled` tells that.
+   */
+  waitInCall(caller: Scheduled, isReady: () => boolean, isStalled: () => boolean): boolean {
+    const isLater = ({ rank, isDone }: Scheduled): boolean => rank > caller.rank && !isDone;
+    const later = this.#subtasks.filter(isLater);
+    const mayGoOn = (): boolean => this.#flushAndCheck(later) || isReady();
+    for (caller.flush(); !isReady(); caller.flush()) {
+      const moved = this.runLater(caller.rank);
+      if (isReady()) break;
+      if (!this.#canBlock) {
+        if (moved || mayGoOn()) continue;
+        return false;
+      }
+      this.#markStalls();
+      if (isStalled()) return false;
+      if (!moved) this.#bell.sleep(Wants.Anything, mayGoOn, STALL_CHECK_MS);
+    }
+    return true;
+  }
+
+  #round(afterRank: number, onlyWoken = false): boolean {
+    let moved = false;
+    for (const subtask of this.#subtasks) {
+      if (subtask.rank <= afterRank) break;
+      if (onlyWoken ? isWoken(subtask) : subtask.isReady(this.#now)) {
+        this.#giveTurn(subtask);
+        moved = true;
+      }
+      subtask.flushIfDue(this.#now);
+    }
+    return moved;
+  }
+
+  #giveTurn(subtask: Scheduled): void {
+    const start = performance.now();
+    this.#depth++;
+    subtask.takeTurn();
+    this.#now = performance.now();
+    if (--this.#depth > 0) return;
+    this.stalledMs += Math.max(0, this.#now - start - EVENT_LOOP_MS);
+    if (!this.#hasMarkedStalls) return;
+    this.#hasMarkedStalls = false;
+    for (const other of this.#subtasks) other.markStalled(false);
+  }
+
+  #markStalls(): void {
+    this.#hasMarkedStalls = true;
+    for (const subtask of this.#subtasks) subtask.markStalled(waitsForEventLoop(subtask));
   }
 
   /**
    * The last look before a sleep. Whoever could wake us may be waiting for what we have buffered. The
    * bell is set by now, so if a full ring keeps some of that back, its reader's ring cannot be missed.
    */
-  #flushAndCheck(isReady: () => boolean): boolean {
-    this.flush();
-    return isReady() || this.#board.halt !== Halt.None;
+  #flushAndCheck(subtasks = this.#subtasks): boolean {
+    for (const subtask of subtasks) if (subtask.isDirty) subtask.flush();
+    return subtasks.some((subtask) => subtask.isReady(this.#now));
   }
 
-  #untilNextImmediate(): Promise<void> {
+  readonly #lastLook = (): boolean => this.#flushAndCheck();
+
+  /** Returns whether anything may have come. */
+  #blockBriefly(): boolean {
+    if (!this.#canBlock) return false;
+    let wants = 0;
+    for (const { waiting, isDirty } of this.#subtasks) {
+      if (waiting === Waiting.ForInput) wants |= Wants.Input;
+      if (waiting === Waiting.ForRoom || isDirty) wants |= Wants.Room;
+    }
+    const rung = this.#bell.sleep(wants, this.#lastLook, BLOCKING_WAIT_MS);
+    this.wokeAt = performance.now();
+    return rung;
+  }
+
+  /** Waits for `wake` or a ring of the bell, with the event loop free. May return early. */
+  async #sleep(): Promise<void> {
+    if (this.#subtasks.length > 0 && this.#bell.listen(this.#lastLook, this.wake)) {
+      await new Promise<void>((resolve) => (this.#resume = resolve));
+      this.wokeAt = this.#yieldedAt = performance.now();
+    }
+    this.#bell.stopListening();
+  }
+
+  #untilWakeOrImmediate(): Promise<void> {
     if (!this.#immediatePending) {
       this.#immediatePending = true;
       setImmediate(() => {
         this.#immediatePending = false;
-        this.#resume?.();
+        this.#yieldedAt = performance.now();
+        this.wake();
       });
     }
     return new Promise((resolve) => (this.#resume = resolve));
   }
 }
+
+const isWoken = (subtask: Scheduled): boolean => subtask.isWoken && !subtask.isDone;
+
+const waitsForEventLoop = ({ waiting }: Scheduled): boolean => waiting >= Waiting.ForSource;

@@ -1,213 +1,293 @@
 import { setMaxListeners } from 'node:events';
-import { StandardStream } from '../connectors/standard-streams.js';
-import { LAST_CHUNK, Signal, Time } from '../core/flow.js';
-import { restartNumbering } from '../core/specialise.js';
-import { type Chain, type Plan, subtasksOf } from '../graph/plan.js';
-import type { Step } from '../operators/operator.js';
-import { Activity, Board, Gauge, Halt } from './board.js';
-import { RunningChain } from './chain.js';
-import { CheckpointDuty } from './checkpoint-duty.js';
-import { closeSteps } from './closing.js';
+import type { InputGate } from '../channels/input-gate.js';
+import type { StandardStream } from '../connectors/standard-streams.js';
+import { Attention } from '../core/flow.js';
+import { type Chain, chainAt, type Plan, type PlanNode, subtasksOf } from '../graph/plan.js';
+import { chainsAfter, emitsFreely } from '../graph/slots.js';
+import type { Counter } from '../operators/context.js';
+import type { Pace } from '../operators/host.js';
+import { type TaskControl, type Turns, type Wait, Waiting } from '../task/ports.js';
+import { Task } from '../task/task.js';
+import { Activity, type Board, Gauge, Halt } from './board.js';
+import { CheckpointLink } from './checkpoint-link.js';
 import { toFailure } from './failure.js';
-import { explainExcess, type HeapWatch } from './heap-watch.js';
-import { advanceTime, type HostedStep, settleStep } from './hosted-step.js';
-import { Loop } from './loop.js';
+import { Gauges } from './gauges.js';
 import type { Report, SubtaskSpec } from './protocol.js';
-import { Halted, Scheduler } from './scheduler.js';
-import { vitalsWriter } from './vitals.js';
+import { openGate, openWriter } from './ring-ends.js';
+import type { Scheduled, Scheduler } from './scheduler.js';
 
-/** Takes one parallel instance of a chain through its life: `open`, the loop, checkpoints, `end`, `close`. */
-export class Subtask {
+/** The longest that a record waits in a buffer while its thread is busy. */
+const FLUSH_MS = 1;
+/** A call that emits for longer than this lets the later subtasks of its thread run. */
+const LONG_CALL_MS = 4;
+
+/** By `Waiting`. */
+const ACTIVITIES = [
+  Activity.Queued,
+  Activity.Idle,
+  Activity.Blocked,
+  Activity.Idle,
+  Activity.Awaiting,
+];
+
+/** Unwinds a task when the job is halted. Never reported. */
+class Halted extends Error {
+  override readonly name = 'AbortError';
+  override readonly message = 'The job is ending.';
+}
+
+/** What the subtasks of one thread share. */
+export interface ThreadParts {
+  readonly board: Board;
+  readonly scheduler: Scheduler;
   readonly stdout: StandardStream;
-  readonly checkpoints: CheckpointDuty;
-  readonly #checkpointing: boolean;
-  /** Set on a worker thread. */
-  heap: HeapWatch | undefined;
-  readonly #id: number;
-  readonly #chain: Chain;
-  readonly #board: Board;
-  readonly #gauges: Float64Array;
-  readonly #scheduler: Scheduler;
-  readonly #running: RunningChain;
-  readonly #loop: Loop;
-  readonly #opened: HostedStep[] = [];
-  readonly #report: Report;
-  #failed = false;
+  readonly seed: number;
+  readonly report: Report;
+  readonly subtasks: readonly Subtask[];
+  /** Called with every flush. */
+  checkHeap(): void;
+  /** Runs a turn, so that an error from a timer or promise that it starts can be traced to it. */
+  trace<T>(subtask: Subtask, turn: () => T): T;
+}
 
-  /** `canBlock` is false on the caller's thread, whose event loop must keep turning. */
-  constructor(plan: Plan, spec: SubtaskSpec, report: Report, canBlock: boolean) {
-    restartNumbering();
-    const board = new Board(spec.board);
-    const abort = new AbortController();
-    setMaxListeners(0, abort.signal);
+/** Runs a task in a thread: gives it rings for ports, takes its turns, and shows its figures. */
+export class Subtask implements Scheduled, TaskControl {
+  readonly id: number;
+  readonly rank: number;
+  readonly task: Task;
+  readonly attention: Int32Array;
+  readonly signal: AbortSignal;
+  readonly stdout: StandardStream;
+  readonly counter: (name: string) => Counter;
+  readonly checkpoints: CheckpointLink | undefined;
+  held = false;
+  isDone = false;
+  isWoken = true;
+  isDirty = false;
+  readonly #plan: Plan;
+  readonly #spec: SubtaskSpec;
+  readonly #chain: Chain;
+  readonly #thread: ThreadParts;
+  readonly #gauges: Gauges;
+  readonly #abort = new AbortController();
+  readonly #turns: Turns;
+  /** For a source: the subtasks that must have read their first input before it starts. */
+  readonly #awaited: readonly number[];
+  #gate: InputGate | undefined;
+  #laterGauges: Float64Array[] | undefined;
+  #wait: Wait = { reason: Waiting.ForTurn, isOver: () => true };
+  #inTurn = false;
+  #sawHalt = false;
+  #failed = false;
+  #flushedAt = 0;
+  #gaveWayAt = 0;
+  #unreadyAt = 0;
+  /** Nothing later in the thread is still opening, which would need the event loop during a long call. */
+  #mayEmit: boolean;
+
+  constructor(plan: Plan, spec: SubtaskSpec, thread: ThreadParts) {
+    const { board } = thread;
+    const chain = (this.#chain = chainAt(plan, spec.id));
+    const [head] = chain.nodes;
     spec.checkpoints?.keyGroups.forEach((count, at) => (plan.nodes[at].maxParallelism = count));
-    this.#id = spec.id;
-    this.#report = report;
-    this.#chain = plan.chains.findLast((chain) => chain.firstSubtask <= spec.id)!;
-    this.#board = board;
-    this.#gauges = board.gauges(spec.id);
-    this.#scheduler = new Scheduler(board, spec.id, canBlock, () => abort.abort());
-    this.stdout = new StandardStream(1, spec.streams, () => board.requestHalt(Halt.OutputClosed));
-    this.#running = new RunningChain(this.#chain.nodes[0], {
-      plan,
-      spec,
-      subtaskIndex: spec.id - this.#chain.firstSubtask,
-      board,
-      scheduler: this.#scheduler,
-      counters: board.counters(spec.id),
-      signal: abort.signal,
-      stdout: this.stdout,
-      fail: this.fail,
+    this.id = spec.id;
+    this.rank = plan.chains.indexOf(chain);
+    this.#plan = plan;
+    this.#spec = spec;
+    this.#thread = thread;
+    this.#gauges = new Gauges(board.gauges(spec.id));
+    this.#awaited = head.waitsFor.flatMap((reader) => subtasksOf(plan, reader));
+    this.#mayEmit = !emitsFreely(chain.nodes);
+    this.attention = board.attention(spec.id);
+    setMaxListeners(0, (this.signal = this.#abort.signal));
+    this.stdout = thread.stdout;
+    this.counter = board.counters(spec.id).counter;
+    const peers = head.ordered ? subtasksOf(plan, head) : [];
+    this.checkpoints = spec.checkpoints && new CheckpointLink(board, spec, peers);
+    const subtaskIndex = spec.id - chain.firstSubtask;
+    const around = { plan, spec, subtaskIndex, board, seed: thread.seed, flow: this };
+    this.task = new Task(head, plan.graph.classes, {
+      subtaskIndex,
+      channelCount: spec.inputs.reduce((count, { rings }) => count + rings.length, 0),
+      control: this,
+      openInput: (first) => (this.#gate = openGate(around, head, first)),
+      openOutput: (edge) => openWriter(around, edge),
     });
-    this.checkpoints = new CheckpointDuty(plan, spec, this.#chain, board, this.#running);
-    this.#checkpointing = spec.checkpoints !== undefined;
-    const awaited = this.#chain.nodes[0].waitsFor.flatMap((reader) => subtasksOf(plan, reader));
-    const writeVitals = vitalsWriter(this.#running.steps, this.#gauges);
-    this.#loop = new Loop(this.#running, this.#scheduler, this.#gauges, {
-      isOver: () => this.#isOver(),
-      mayRead: () =>
-        !this.checkpoints.waitsForPeers && awaited.every((id) => board.hasReleasedSources(id)),
-      hasDuty: () =>
-        this.#checkpointing && (this.checkpoints.barrierIsDue || this.checkpoints.hasNews),
-      doDuty: () => this.#checkpoint(),
-    });
-    this.#scheduler.flush = () => {
-      this.checkHeap();
-      writeVitals();
-      this.#running.flush();
+    this.#turns = this.task.run();
+  }
+
+  get waiting(): Waiting {
+    return this.#inTurn || this.isDone ? Waiting.ForTurn : this.#wait.reason;
+  }
+
+  isReady(now: number): boolean {
+    if (this.isDone) return false;
+    if (this.isWoken || (!this.#sawHalt && this.isHalted) || this.#wait.isOver()) return true;
+    this.#unreadyAt = now;
+    return false;
+  }
+
+  takeTurn(): void {
+    const gauges = this.#gauges;
+    const wasOpen = this.task.isOpen;
+    this.#gaveWayAt = gauges.startTurn(Math.max(this.#unreadyAt, this.#thread.scheduler.wokeAt));
+    this.#sawHalt = this.isHalted;
+    this.isWoken = false;
+    this.#inTurn = this.isDirty = true;
+    const { done, value } = this.#thread.trace(this, this.#next);
+    this.#inTurn = false;
+    // Whatever the user's own timers emit between turns must ask for one.
+    this.attention[Attention.Attend] = 1;
+    if (done) this.isDone = true;
+    else this.#wait = value;
+    const isAligning = this.waiting === Waiting.ForInput && this.#gate?.isAligning === true;
+    this.#unreadyAt = gauges.endTurn(
+      this.task,
+      done ? Activity.Done : ACTIVITIES[this.waiting],
+      isAligning,
+    );
+    if (done) this.#guard(() => this.stdout.flush());
+    else if (!wasOpen && this.task.isOpen) for (const other of this.#thread.subtasks) other.wake();
+  }
+
+  flushIfDue(now: number): void {
+    if (!this.isDirty || now - this.#flushedAt < FLUSH_MS) return;
+    this.#flushedAt = now;
+    this.flush();
+  }
+
+  flush(): void {
+    this.isDirty = this.#inTurn;
+    if (this.isDone || this.isHalted) return;
+    this.#guard(() => {
+      this.#thread.checkHeap();
+      this.#gauges.showState(this.task);
+      if (!this.task.flush()) this.isDirty = true;
       this.stdout.flush();
+    });
+  }
+
+  markStalled(stalled: boolean): void {
+    this.#gauges.values[Gauge.NeedsThread] = Number(stalled);
+  }
+
+  now(): number {
+    return performance.now() - this.#thread.scheduler.stalledMs;
+  }
+
+  hold(): void {
+    this.held = true;
+    this.attention[Attention.EndTurn] = this.attention[Attention.Attend] = 1;
+  }
+
+  endTurn(): void {
+    this.hold();
+    this.wake();
+  }
+
+  readonly wake = (): void => {
+    this.isWoken = true;
+    this.#thread.scheduler.wake();
+  };
+
+  attend(): void {
+    if (this.#inTurn) Atomics.store(this.attention, Attention.Attend, 0);
+    else this.wake();
+    this.#throwIfHalted();
+    const now = performance.now();
+    this.isDirty = true;
+    this.flushIfDue(now);
+    if (now - this.#gaveWayAt < LONG_CALL_MS) return;
+    this.#givingWay(Activity.Queued, () => this.#thread.scheduler.runLater(this.rank));
+  }
+
+  waitInCall(isReady: () => boolean): boolean {
+    const { board, scheduler } = this.#thread;
+    const later = (this.#laterGauges ??= chainsAfter(this.#plan, this.#chain)
+      .flatMap(({ nodes }) => subtasksOf(this.#plan, nodes[0]))
+      .map((id) => board.gauges(id)));
+    const isStalled = (): boolean =>
+      later.some((gauges) => gauges[Gauge.NeedsThread] + gauges[Gauge.Aligning] > 0);
+    const isOver = (): boolean => this.isHalted || isReady();
+    return this.#givingWay(Activity.Blocked, () => scheduler.waitInCall(this, isOver, isStalled));
+  }
+
+  /** The flags are cleared before the halt is read, so that none is missed. */
+  beginTurn(): void {
+    this.held = false;
+    Atomics.store(this.attention, Attention.EndTurn, 0);
+    Atomics.store(this.attention, Attention.Attend, 0);
+    this.#throwIfHalted();
+  }
+
+  get isHalted(): boolean {
+    return this.#thread.board.halt !== Halt.None;
+  }
+
+  get isStopping(): boolean {
+    return this.#thread.board.stopping;
+  }
+
+  mayRead(): boolean {
+    const { board, subtasks } = this.#thread;
+    this.#mayEmit ||= subtasks.every(({ rank, task }) => rank <= this.rank || task.isOpen);
+    if (!this.#mayEmit || this.checkpoints?.waitsForPeers) return false;
+    return this.#awaited.every((id) => board.hasReleasedSources(id));
+  }
+
+  /** The first error stands, even if user code catches it on its way up. */
+  fail(error: unknown, operator = this.#chain.nodes[0].name): unknown {
+    if (!this.#failed && !(error instanceof Halted)) {
+      this.#failed = true;
+      this.#thread.board.requestHalt(Halt.Failed, this.id);
+      const subtask = this.id - this.#chain.firstSubtask;
+      this.#thread.report(this.id, toFailure(error, { operator, subtask }), error);
+    }
+    return error;
+  }
+
+  paceOf({ pacesWith }: PlanNode): Pace | undefined {
+    if (pacesWith.size === 0) return undefined;
+    const others = [...pacesWith]
+      .flatMap((peer) => subtasksOf(this.#plan, peer))
+      .filter((id) => id !== this.id)
+      .map((id) => this.#thread.board.gauges(id));
+    const own = this.#gauges.values;
+    own[Gauge.Pace] = -Infinity;
+    return {
+      publish: (watermark) => void (own[Gauge.Pace] = watermark),
+      slowest: () =>
+        others.reduce((least, gauges) => Math.min(least, gauges[Gauge.Pace]), Infinity),
     };
   }
 
-  /** Halts the job. The first error stands, even if user code catches it on its way up. */
-  readonly fail = (error: unknown, operator = this.#chain.nodes[0].name): unknown => {
-    if (!this.#failed && !(error instanceof Halted)) {
-      this.#failed = true;
-      this.#board.requestHalt(Halt.Failed, this.#id);
-      this.#report(
-        toFailure(error, { operator, subtask: this.#id - this.#chain.firstSubtask }),
-        error,
-      );
-    }
-    return error;
-  };
+  sharedOf({ node }: PlanNode): unknown {
+    return this.#spec.shared.get(node.id);
+  }
 
-  async run(): Promise<void> {
-    this.#scheduler.enter(Activity.Busy);
+  readonly #next = (): IteratorResult<Wait, void> => this.#turns.next();
+
+  #givingWay<T>(activity: Activity, others: () => T): T {
+    const before = this.#gauges.enter(activity);
+    const result = others();
+    this.#gauges.enter(before);
+    this.#gaveWayAt = performance.now();
+    this.#throwIfHalted();
+    return result;
+  }
+
+  /** For work outside the task's turns, whose failure must not unwind another task. */
+  #guard(work: () => void): void {
     try {
-      this.checkpoints.restore();
-      await this.#open();
-      await this.#announceCheckpoint();
-      await this.#loop.run();
-      if (!this.#isSuspended) await this.#end();
-      await this.#awaitLastCheckpoint();
+      work();
     } catch (error) {
       this.fail(error);
     }
-    await this.#close();
-    for (const writer of this.#running.writers) writer.seal();
-    this.#scheduler.dispose();
   }
 
-  /** Downstream first, so that a step may emit as it opens. */
-  async #open(): Promise<void> {
-    for (const hosted of this.#running.steps.toReversed()) {
-      this.#scheduler.throwIfHalted();
-      this.#opened.unshift(hosted);
-      await this.#settle(hosted, 'open');
-    }
-  }
-
-  #isOver(): boolean {
-    const { input, gate, isClosed } = this.#running;
-    return (
-      input.done ||
-      isClosed() ||
-      this.#isSuspended ||
-      (!gate && this.#board.stopping && !input.owesRecords)
-    );
-  }
-
-  /** The job stops at the checkpoint that this subtask has just taken. */
-  get #isSuspended(): boolean {
-    return this.checkpoints.taken > 0 && this.checkpoints.taken === this.#board.lastCheckpoint;
-  }
-
-  async #checkpoint(): Promise<void> {
-    await this.#loop.drain();
-    await this.#announceCheckpoint();
-    if (!this.checkpoints.barrierIsDue) return;
-    await this.#running.input.awaitQuiet?.();
-    await this.#loop.drain();
-    if (!this.checkpoints.barrierIsDue) return;
-    await this.#prepareBarrier();
-    this.checkpoints.passBarrier();
-    await this.#scheduler.yield();
-  }
-
-  /** Resumes no step, so nothing new is emitted between a step's preparing and the barrier. */
-  async #prepareBarrier(): Promise<void> {
-    for (const hosted of this.#running.steps)
-      await this.#settle(hosted, 'beforeBarrier', this.checkpoints.taken + 1);
-    this.#scheduler.flush();
-  }
-
-  async #announceCheckpoint(id = this.#board.completedCheckpoint): Promise<void> {
-    if (id <= this.checkpoints.announced) return;
-    this.checkpoints.announced = id;
-    for (const hosted of this.#running.steps) await this.#settle(hosted, 'afterCheckpoint', id);
-  }
-
-  /** Stays until its last state is on disk, if a step must hear of that or a barrier is still queued. */
-  async #awaitLastCheckpoint(): Promise<void> {
-    const id = this.checkpoints.taken + (this.#isSuspended ? 0 : 1);
-    if (!this.#checkpointing) return this.#announceCheckpoint(id);
-    if (!this.checkpoints.announces && !this.#isSuspended) return;
-    await this.#loop.idleUntil(() => this.#board.completedCheckpoint >= id);
-    await this.#announceCheckpoint(id);
-  }
-
-  async #end(): Promise<void> {
-    this.#running.gate?.close();
-    if (this.#board.stopping && !this.#running.input.done) this.#gauges[Gauge.Stopped] = 1;
-    await this.#loop.drain();
-    for (const writer of this.#running.writers) writer.signal(Signal.ChunkStart, LAST_CHUNK);
-    for (const hosted of this.#running.steps) {
-      await this.#loop.drain();
-      if (hosted.host.out.isClosed()) continue;
-      if (this.checkpoints.hasEnded(hosted)) continue;
-      advanceTime(hosted, Infinity);
-      this.#scheduler.time[Time.Timestamp] = NaN;
-      await this.#settle(hosted, 'end');
-    }
-    await this.#loop.drain();
-    await this.#prepareBarrier();
-    if (this.#checkpointing) this.checkpoints.finish();
-    for (const writer of this.#running.writers) writer.end();
-    await this.#loop.drain();
-    this.#scheduler.flush();
-  }
-
-  async #close(): Promise<void> {
-    this.#running.gate?.close();
-    await closeSteps(this.#opened, () => this.#board.halt !== Halt.None);
-    try {
-      this.stdout.flush();
-    } catch (error) {
-      this.fail(error);
-    }
-    // A rejection that nobody handled is reported only once the event loop turns.
-    await this.#scheduler.yield();
-  }
-
-  checkHeap(): void {
-    const excess = this.#failed ? undefined : this.heap?.check();
-    if (excess === undefined) return;
-    const hosts = this.#running.steps.map(({ host }) => host);
-    this.fail(...explainExcess(excess, hosts));
-  }
-
-  #settle(hosted: HostedStep, method: keyof Step, id?: number): Promise<void> {
-    return settleStep(this.#scheduler, hosted, method, id);
+  #throwIfHalted(): void {
+    if (!this.isHalted) return;
+    this.#abort.abort();
+    throw new Halted();
   }
 }

@@ -107,7 +107,7 @@ test('a file over 4 GiB is read as far as its index says', deadline, async (t) =
 
 test('a later format is told apart from damage', async () => {
   const bytes = Buffer.from(file);
-  bytes.writeUInt32LE(2, 8);
+  bytes.writeUInt32LE(3, 8);
   const index = bytes.subarray(20, 20 + bytes.readUInt32LE(12));
   bytes.writeUInt32LE(crc32(index, crc32(bytes.subarray(8, 16))), 16);
   await assert.rejects(decodeCheckpoint(bytes), VersionError);

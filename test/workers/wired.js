@@ -3,7 +3,7 @@ import { allocateRings } from '#internal/channels/ring-layout.js';
 import { forward } from '#internal/partitioning/forward.js';
 import { ClassTable } from '#internal/records/classes.js';
 import { Board } from '#internal/workers/board.js';
-import { InputGate } from '#internal/workers/input-gate.js';
+import { InputGate } from '#internal/channels/input-gate.js';
 import { Scheduler } from '#internal/workers/scheduler.js';
 
 /** The values of the const enum, which the build leaves out. */

@@ -1,7 +1,7 @@
 import { detach } from '../../core/detach.js';
 import { InputError, messageOf } from '../../core/errors.js';
 import type { OutputTag } from '../../core/output-tag.js';
-import type { Host } from '../../operators/operator.js';
+import type { Host } from '../../operators/host.js';
 import { isDamaged, NOT_IN_ENCODING, presentable } from './decode-block.js';
 import type { Block } from './file-blocks.js';
 import { FormatError, RunOnError } from './format.js';
@@ -19,18 +19,21 @@ export interface BadRecord {
 
 export type OnBadRecord = 'fail' | 'skip' | OutputTag<BadRecord>;
 
+export interface BadRecordOutlet extends Pick<Host, 'counter'> {
+  readonly policy: OnBadRecord;
+  emitTo(tag: OutputTag, record: BadRecord): void;
+}
+
 /** Deals with the bad records of one block, which must come in order. */
 export class BadRecords {
-  readonly #host: Host;
-  readonly #policy: OnBadRecord;
+  readonly #outlet: BadRecordOutlet;
   readonly #block: Block;
   readonly #text: string;
   #line: number | undefined;
   #countedTo = 0;
 
-  constructor(host: Host, policy: OnBadRecord, block: Block, text: string) {
-    this.#host = host;
-    this.#policy = policy;
+  constructor(outlet: BadRecordOutlet, block: Block, text: string) {
+    this.#outlet = outlet;
     this.#block = block;
     this.#text = text;
   }
@@ -43,10 +46,9 @@ export class BadRecords {
   /** Fails the job for the parser's current record, or counts it and perhaps passes it on. */
   report(cause?: unknown): void {
     const runsOn = cause instanceof RunOnError;
-    const isFatal = cause instanceof FormatError || (runsOn && this.#policy === 'skip');
-    const policy = isFatal ? 'fail' : this.#policy;
-    const { context } = this.#host;
-    if (policy !== 'fail') context.counter('badRecords').add();
+    const isFatal = cause instanceof FormatError || (runsOn && this.#outlet.policy === 'skip');
+    const policy = isFatal ? 'fail' : this.#outlet.policy;
+    if (policy !== 'fail') this.#outlet.counter('badRecords').add();
     if (policy === 'skip') return;
 
     const file = this.#block.fileName;
@@ -61,7 +63,7 @@ export class BadRecords {
         : 'To go on past bad records, set onBadRecord.';
       throw new InputError(`${error.replace(/(?<![.?!])$/, '.')} ${advice}`, file, line, { cause });
     }
-    context.emitTo(policy, { file, line, text: detach(presentable(text)), error });
+    this.#outlet.emitTo(policy, { file, line, text: detach(presentable(text)), error });
   }
 
   #lineAt(position: number): number {

@@ -1,4 +1,4 @@
-import { checkFunction, checkInteger } from '../../core/checks.js';
+import { checkFlag, checkFunction, checkInteger } from '../../core/checks.js';
 import { PlanError, show } from '../../core/errors.js';
 import { refusePromise } from '../../core/promises.js';
 import { compile, specialise } from '../../core/specialise.js';
@@ -6,7 +6,7 @@ import { shapeConstructor } from '../../records/shapes.js';
 import { firstRepeated } from './csv-head.js';
 import { CsvParser, type RowMaker } from './csv-parser.js';
 import { type Format, FormatError } from './format.js';
-import { checkFlag, type ReadOptions } from './read-files.js';
+import type { ReadOptions } from './read-files.js';
 
 /** Wider objects are dictionaries to V8, however they are made. */
 const MAX_COMPILED_COLUMNS = 1000;
@@ -94,9 +94,9 @@ function checkCsvOptions(options: ReadCsvOptions<unknown>): void {
   const { parse, delimiter, skipLines, columns } = options;
   if (parse !== undefined) checkFunction('The option parse', parse);
   if (skipLines !== undefined) checkInteger('The option skipLines', skipLines, 0);
-  checkFlag('ragged', options.ragged);
-  checkFlag('trim', options.trim);
-  checkFlag('keepEmptyRows', options.keepEmptyRows);
+  checkFlag('The option ragged', options.ragged);
+  checkFlag('The option trim', options.trim);
+  checkFlag('The option keepEmptyRows', options.keepEmptyRows);
   const isCharacter = typeof delimiter === 'string' && /^(?!["\r\n])\p{ASCII}$/u.test(delimiter);
   if (delimiter !== undefined && !isCharacter) {
     throw new PlanError(
@@ -104,7 +104,7 @@ function checkCsvOptions(options: ReadCsvOptions<unknown>): void {
         `but is ${show(delimiter)}.`,
     );
   }
-  if (checkFlag('header', options.header) === false && columns === undefined) {
+  if (checkFlag('The option header', options.header) === false && columns === undefined) {
     throw new PlanError('With { header: false }, readCsv needs the option columns.');
   }
   if (columns === undefined) return;

@@ -77,7 +77,7 @@ export class FileBlocks {
     if (this.#needsHead && this.#cut(0, () => 1) === 'not yet') return 'not yet';
     // The read happens under the lock. The next block starts where this one ends, so a subtask
     // that did not wait could only repeat the read, and hold a long record in memory again.
-    cursor.lock.acquire(1, () => this.#setup.flow.breathe());
+    cursor.lock.acquire(1, () => this.#setup.flow.attend());
     try {
       if (cursor.finished) return 'done';
       const { offset, lines } = cursor;

@@ -1,7 +1,9 @@
-import { Attention, type Push, Signal } from '../../core/flow.js';
+import { Attention, NO_TIME, type Push, Signal, type Time } from '../../core/flow.js';
 import { specialise } from '../../core/specialise.js';
-import type { Host, Source } from '../../operators/operator.js';
-import { BadRecords, type OnBadRecord } from './bad-records.js';
+import type { Host } from '../../operators/host.js';
+import type { Source } from '../../operators/operator.js';
+import { sideEmitter } from '../../operators/user-context.js';
+import { type BadRecordOutlet, BadRecords, type OnBadRecord } from './bad-records.js';
 import type { BlockPlan } from './block-plan.js';
 import { BlockReader } from './block-reader.js';
 import { decodeBlock } from './decode-block.js';
@@ -19,7 +21,7 @@ interface OpenBlock {
   ended: boolean;
 }
 
-function pushKernel(push: Push, attention: Int32Array, end: symbol) {
+function pushKernel(push: Push, time: Time, attention: Int32Array, end: symbol) {
   return (open: OpenBlock, budget: number): number => {
     const { bad, damaged } = open;
     const { parser } = open.block;
@@ -40,10 +42,10 @@ function pushKernel(push: Push, attention: Int32Array, end: symbol) {
       open.taken++;
       if (damaged && bad.isDamaged()) bad.report();
       else {
-        push(record);
+        push(record, time);
         count++;
       }
-    } while (count < budget && attention[Attention.Return] === 0);
+    } while (count < budget && attention[Attention.EndTurn] === 0);
     return count;
   };
 }
@@ -64,7 +66,7 @@ export class FileSource implements Source {
   readonly #host: Host;
   readonly #plan: BlockPlan;
   readonly #format: Format;
-  readonly #onBadRecord: OnBadRecord;
+  readonly #outlet: BadRecordOutlet;
   readonly #pushRecords: ReturnType<typeof pushKernel>;
   readonly #log: BlockLog | undefined;
   #blocks: BlockReader | undefined;
@@ -74,18 +76,18 @@ export class FileSource implements Source {
     this.#host = host;
     this.#plan = host.shared as BlockPlan;
     this.#format = format;
-    this.#onBadRecord = onBadRecord;
-    this.#pushRecords = specialise(pushKernel)(host.out.push, host.flow.attention, END);
+    this.#outlet = { policy: onBadRecord, counter: host.counter, emitTo: sideEmitter(host) };
+    this.#pushRecords = specialise(pushKernel)(host.out.push, NO_TIME, host.flow.attention, END);
     const { checkpoints, repeatable, readers } = this.#plan;
-    const heard = checkpoints?.heard.subarray(host.context.subtaskIndex);
+    const heard = checkpoints?.heard.subarray(host.subtaskIndex);
     this.#log = heard && new BlockLog(repeatable ? readers : 1, heard);
   }
 
   async open(): Promise<void> {
-    const { context, flow } = this.#host;
+    const { subtaskIndex, flow } = this.#host;
     const format = this.#format;
     const newParser = await format.prepare();
-    this.#blocks = new BlockReader(this.#plan, context.subtaskIndex, { flow, format, newParser });
+    this.#blocks = new BlockReader(this.#plan, subtaskIndex, { flow, format, newParser });
   }
 
   get owesRecords(): boolean {
@@ -138,7 +140,7 @@ export class FileSource implements Source {
       throw locate(error, block.fileName, block.firstLine);
     }
     passOver(block.parser, taken);
-    const bad = new BadRecords(this.#host, this.#onBadRecord, block, text);
+    const bad = new BadRecords(this.#outlet, block, text);
     return { block, bad, damaged, taken, ended: false };
   }
 }

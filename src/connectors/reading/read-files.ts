@@ -1,4 +1,4 @@
-import { checkOptions, checkText } from '../../core/checks.js';
+import { checkFlag, checkOptions, checkText } from '../../core/checks.js';
 import { PlanError, show } from '../../core/errors.js';
 import { isOutputTag } from '../../core/output-tag.js';
 import type { SourceDefinition } from '../../operators/operator.js';
@@ -40,14 +40,14 @@ export function fileSource(format: Format, paths: Paths, options: ReadOptions): 
     );
   }
   const decoding = {
-    gzip: checkFlag('gzip', options.gzip),
+    gzip: checkFlag('The option gzip', options.gzip),
     encoding: checkEncoding(options.encoding ?? 'utf-8'),
   };
   const readsStdin = patterns.includes(STDIN);
   return {
     name,
     subtasks: readsStdin ? 'one' : 'many',
-    bounded: checkFlag('bounded', options.bounded) ?? (readsStdin ? undefined : true),
+    bounded: checkFlag('The option bounded', options.bounded) ?? (readsStdin ? undefined : true),
     tags: tagged ? [onBadRecord] : [],
     inputFiles: () => findFiles(patterns.map((path) => (path === STDIN ? '/dev/stdin' : path))),
     async coordinate(setup) {
@@ -82,11 +82,6 @@ export function fileListSource(paths: Paths): SourceDefinition {
       return new CountingSource(host, names, pushedBefore);
     },
   };
-}
-
-export function checkFlag(name: string, value: unknown): boolean | undefined {
-  if (value === undefined || typeof value === 'boolean') return value;
-  throw new PlanError(`The option ${name} must be true or false, but is ${show(value)}.`);
 }
 
 function checkPaths(name: string, paths: Paths): string[] {

@@ -1,7 +1,8 @@
 import { checkFlag, checkText } from '../../core/checks.js';
 import { messageOf, PlanError } from '../../core/errors.js';
 import { type ErrorType, withCodeOf } from '../../core/system-errors.js';
-import type { Host, Operator, OperatorDefinition } from '../../operators/operator.js';
+import type { Host } from '../../operators/host.js';
+import type { Operator, OperatorDefinition } from '../../operators/operator.js';
 import type { Format, Formatter, WriteOptions } from './format.js';
 import { openOutlet, type Outlet } from './outlets.js';
 import { type Destination, openTarget } from './targets.js';

@@ -1,7 +1,7 @@
 import { closeSync, fstatSync, openSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { SharedLock } from '../../core/shared-lock.js';
-import type { Host } from '../../operators/operator.js';
+import type { Host } from '../../operators/host.js';
 import { writeAll } from '../standard-streams.js';
 import { APPEND, stagedName } from './staging.js';
 import type { Destination } from './targets.js';
@@ -17,9 +17,11 @@ export interface Outlet {
   close(): void;
 }
 
-export function openOutlet(destination: Destination, { context, stdout }: Host): Outlet {
+export function openOutlet(
+  destination: Destination,
+  { subtaskIndex: index, stdout }: Host,
+): Outlet {
   if ('staged' in destination) {
-    const index = context.subtaskIndex;
     const { staged, parts, resumed } = destination;
     const pathOf = (serial: number): string =>
       join(staged.folder, stagedName(staged, index, serial));

@@ -1,8 +1,7 @@
 import { JobError } from '../../core/errors.js';
 import { type Chain, type Plan, type PlanNode, subtasksOf } from '../../graph/plan.js';
 import { type Board, Halt } from '../../workers/board.js';
-import type { SubtaskControl, SubtaskSpec } from '../../workers/protocol.js';
-import type { Snapshot } from '../../workers/snapshot.js';
+import type { Snapshot, SubtaskSpec } from '../../workers/protocol.js';
 import type { Coordinators } from '../coordinators.js';
 import type { CheckpointMetrics } from '../metrics.js';
 import type { CheckpointOptions } from '../options.js';
@@ -63,13 +62,16 @@ export class Checkpointer {
     const saved = [...this.#restored].filter(([node]) => chain.nodes.includes(node));
     const steps = saved.map(([node, step]) => [node.node.id, shareOf(step, node, index)] as const);
     const keyGroups = this.#plan.nodes.map(({ maxParallelism }) => maxParallelism);
-    return { resumedFrom: this.metrics.lastId, steps: new Map(steps), keyGroups };
+    return { resumedFrom: this.metrics.lastId, restored: new Map(steps), keyGroups };
   }
 
   /** Takes checkpoints until the job has finished, been stopped, or been halted. */
-  async run(subtasks: readonly SubtaskControl[], coordinators: Coordinators): Promise<void> {
+  async run(
+    snapshotsOf: (id: number) => Promise<Snapshot[]>,
+    coordinators: Coordinators,
+  ): Promise<void> {
     this.#restored.clear();
-    void Promise.all(subtasks.map((subtask) => subtask.snapshot(Infinity))).then(() => {
+    void snapshotsOf(Infinity).then(() => {
       this.#allFinished = true;
       this.wake();
     });
@@ -81,7 +83,7 @@ export class Checkpointer {
       const isLast = this.#stopping;
       this.#board.requestCheckpoint(id, isLast);
       let snapshots: Snapshot[] | undefined;
-      void Promise.all(subtasks.map((subtask) => subtask.snapshot(id))).then((all) => {
+      void snapshotsOf(id).then((all) => {
         snapshots = all;
         this.wake();
       });
@@ -161,7 +163,9 @@ export class Checkpointer {
     const steps: SavedStep[] = [];
     for (const [planned, identity] of this.#job.steps) {
       const { node, name, maxParallelism } = planned;
-      const parts = subtasksOf(this.#plan, planned).map((at) => snapshots[at].steps.get(node.id)!);
+      const parts = subtasksOf(this.#plan, planned).map((at) =>
+        snapshots[at].operators.get(node.id)!,
+      );
       steps.push({
         identity,
         name,

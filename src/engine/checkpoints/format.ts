@@ -1,10 +1,13 @@
-import { deserialize, serialize } from 'node:v8';
 import { crc32 } from 'node:zlib';
-import type { Section } from '../../workers/snapshot.js';
+import { deserialize } from 'node:v8';
+import { ClassTable } from '../../records/classes.js';
+import { pack, unpack } from '../../records/packing.js';
+import type { Section } from '../../state/sections.js';
+import { STORED } from '../../state/stored-value.js';
 
 // The bytes of a checkpoint, as docs/checkpoints.md describes them.
 
-const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 2;
 const MAGIC = 'MILLRACE';
 /** Small sections are read together, up to this size. */
 const BATCH_BYTES = 1 << 24;
@@ -67,7 +70,7 @@ export function encodeCheckpoint(checkpoint: Checkpoint): Uint8Array[] {
       length: bytes.length,
     })),
   }));
-  const index = serialize({ ...checkpoint, steps });
+  const index = pack({ ...checkpoint, steps }, new ClassTable(), 'checkpoint', STORED);
   const header = Buffer.alloc(Header.Bytes);
   header.write(MAGIC, 'latin1');
   header.writeUInt32LE(FORMAT_VERSION, Header.Version);
@@ -92,12 +95,14 @@ export async function decodeCheckpoint(file: FileBytes): Promise<Checkpoint> {
     throw new DamagedError('its index is cut short or fails its checksum');
   }
   const version = header.readUInt32LE(Header.Version);
-  if (version !== FORMAT_VERSION) {
+  if (version > FORMAT_VERSION) {
     throw new VersionError(
-      `it has format version ${version}, and this release reads version ${FORMAT_VERSION}`,
+      `it has format version ${version}, and this release reads up to version ${FORMAT_VERSION}`,
     );
   }
-  const indexed = deserialize(Buffer.from(index)) as Checkpoint<IndexEntry>;
+  const indexed = (
+    version === 1 ? deserialize(Buffer.from(index)) : unpack(index, new ClassTable(), STORED)
+  ) as Checkpoint<IndexEntry>;
   const steps: SavedStep[] = [];
   for (const step of indexed.steps) {
     const sections: Section[] = [];

@@ -1,8 +1,8 @@
 import { PlanError, show } from '../../core/errors.js';
 import type { PlanNode } from '../../graph/plan.js';
-import { STAMP_WATERMARK, STEP_WATERMARK } from '../../operators/time/saved-watermark.js';
+import { OWN_WATERMARK, INPUT_WATERMARK } from '../../operators/time/saved-watermark.js';
 import { subtaskOfGroup } from '../../partitioning/key-groups.js';
-import type { RestoredStep } from '../../workers/snapshot.js';
+import type { RestoredOperator } from '../../state/sections.js';
 import type { Checkpoint, SavedStep } from './format.js';
 
 /** The job that is about to run, in the terms in which a checkpoint describes one. */
@@ -81,7 +81,7 @@ export function matchCheckpoint(
 function holdsState({ coordinator, sections }: SavedStep): boolean {
   return (
     coordinator !== undefined ||
-    sections.some(({ part }) => part !== STEP_WATERMARK && part !== STAMP_WATERMARK)
+    sections.some(({ part }) => part !== INPUT_WATERMARK && part !== OWN_WATERMARK)
   );
 }
 
@@ -90,7 +90,7 @@ export function shareOf(
   { sections, finished, untouched = false }: SavedStep,
   owner: PlanNode,
   index: number,
-): RestoredStep {
+): RestoredOperator {
   const { parallelism, maxParallelism } = owner;
   return {
     sections: sections.filter(

@@ -1,8 +1,9 @@
 import { availableParallelism } from 'node:os';
+import { percent, sum } from '../../core/numbers.js';
 import { type Chain, chainOf, type Plan } from '../../graph/plan.js';
 import type { SubtaskMetrics } from '../metrics.js';
 import type { Profile } from '../ticker.js';
-import { type Finding, percent, sum } from './finding.js';
+import type { Finding } from './finding.js';
 
 // Every job has a slowest part. It is named only if it is costly in itself and keeps others waiting,
 // or if it is very costly.
@@ -12,8 +13,8 @@ const WAITING_SHARE = 0.4;
 const COSTLY_MS = 0.003;
 const VERY_COSTLY_MS = 0.1;
 
-const lifeOf = ({ busyMs, idleMs, blockedMs }: SubtaskMetrics): number =>
-  busyMs + idleMs + blockedMs;
+const lifeOf = ({ busyMs, idleMs, blockedMs, queuedMs }: SubtaskMetrics): number =>
+  busyMs + idleMs + blockedMs + queuedMs;
 
 /** Names the operator that the rest of the job waits for, if one stands out. */
 export function findBottleneck(

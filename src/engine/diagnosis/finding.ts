@@ -9,11 +9,3 @@ export interface Finding {
   /** The commonest keys of a sample, as text, each with its share of the records. */
   keys?: { key: string; share: number }[];
 }
-
-export function percent(share: number): string {
-  return `${Math.round(share * 100)}%`;
-}
-
-export function sum(numbers: readonly number[]): number {
-  return numbers.reduce((total, number) => total + number, 0);
-}

@@ -1,7 +1,8 @@
+import { percent, sum } from '../../core/numbers.js';
 import { readKeySample } from '../../partitioning/key-sample.js';
-import type { Exchange } from '../exchanges.js';
+import type { EdgeRings } from '../edge-rings.js';
 import type { EdgeMetrics } from '../metrics.js';
-import { type Finding, percent, sum } from './finding.js';
+import type { Finding } from './finding.js';
 
 /** With fewer records, an uneven spread is chance, and costs nothing. */
 const FEWEST_RECORDS = 1000;
@@ -13,10 +14,10 @@ const NOTABLE_SHARE = 0.04;
 
 /** Looks at how evenly a keyBy or a custom partitioner spreads its records. */
 export function findSkew(
-  { edge, keySamples }: Exchange,
+  { planned, keySamples }: EdgeRings,
   { channels }: EdgeMetrics,
 ): Finding | undefined {
-  const { to, from, strategy, input } = edge;
+  const { to, from, strategy, input } = planned;
   // After a combiner, a hot key crosses as a few records.
   if (!strategy.routesByRecord || input.combiner || to.parallelism === 1) return undefined;
   const received = Array.from({ length: to.parallelism }, () => 0);

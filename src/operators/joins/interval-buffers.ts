@@ -1,18 +1,20 @@
 import type { Key } from '../../core/key.js';
-import { KeyTable } from '../key-table.js';
-import { Side } from '../operator.js';
-import type { KeyedPart } from '../saved-state.js';
-import { TimeQueue } from '../time/time-queue.js';
-import { EMPTY, TimeTrees } from './time-trees.js';
+import { KeyTable } from '../../state/key-table.js';
+import { Side } from '../../core/flow.js';
+import type { KeyedPart } from '../../state/saved-state.js';
+import { TimeQueue } from '../../state/time-queue.js';
+import { EMPTY, TimeIndex } from '../../state/time-index.js';
 
-type SavedEntry = [side: Side, time: number, stamp: number, record: unknown];
+type SavedEntry = [side: Side, time: number, watermark: number, record: unknown];
 
 /** The records of an interval join that may still find a partner, by key and side. */
 export class IntervalBuffers implements KeyedPart {
   readonly kind = 'keyed';
-  readonly trees = new TimeTrees();
+  readonly index = new TimeIndex<unknown>();
+  /** By node of `index`: the record's `Time.watermark`. */
+  readonly watermarks: number[] = [NaN];
   readonly #keys = new KeyTable<number>();
-  /** Two for each key's slot: the left tree, then the right. */
+  /** Two for each key's slot: the left list, then the right. */
   readonly #roots: number[] = [];
   /** By side, the slot of each record's key. */
   readonly #expiries = [new TimeQueue<number>(), new TimeQueue<number>()];
@@ -32,8 +34,10 @@ export class IntervalBuffers implements KeyedPart {
     return this.#roots[slot * 2 + side];
   }
 
-  add(slot: number, side: Side, time: number, stamp: number, record: unknown): void {
-    this.#roots[slot * 2 + side] = this.trees.add(this.rootOf(slot, side), time, stamp, record);
+  add(slot: number, side: Side, time: number, watermark: number, record: unknown): void {
+    const node = this.index.create(time, record);
+    this.watermarks[node] = watermark;
+    this.#roots[slot * 2 + side] = this.index.insert(this.rootOf(slot, side), node);
     this.#expiries[side].add(time, slot);
   }
 
@@ -43,18 +47,19 @@ export class IntervalBuffers implements KeyedPart {
     const roots = this.#roots;
     while (queue.size > 0 && watermark - queue.firstTime > reachMs) {
       const slot = queue.take();
-      roots[slot * 2 + side] = this.trees.removeFirst(roots[slot * 2 + side]);
+      const root = roots[slot * 2 + side];
+      roots[slot * 2 + side] = this.index.remove(root, this.index.firstFrom(root, -Infinity));
       if (roots[slot * 2] === EMPTY && roots[slot * 2 + 1] === EMPTY) this.#keys.delete(slot);
     }
   }
 
   save(add: (key: Key, entry: SavedEntry) => void): void {
-    const { times, stamps, records } = this.trees;
+    const { index, watermarks } = this;
     this.#keys.keys.forEach((key, slot) => {
       if (key === undefined) return;
       for (const side of [Side.Left, Side.Right]) {
-        this.trees.each(this.rootOf(slot, side), 0, -Infinity, Infinity, (node) =>
-          add(key, [side, times[node], stamps[node], records[node]]),
+        index.each(this.rootOf(slot, side), (node) =>
+          add(key, [side, index.times[node], watermarks[node], index.items[node]]),
         );
       }
     });

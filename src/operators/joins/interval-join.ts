@@ -1,11 +1,13 @@
 import { checkFlag, checkInteger, checkOptions } from '../../core/checks.js';
 import { PlanError } from '../../core/errors.js';
-import { Attention, type Push, Time } from '../../core/flow.js';
+import { Attention, type Push, type Time, Side } from '../../core/flow.js';
 import { isThenable } from '../../core/promises.js';
 import { specialise } from '../../core/specialise.js';
 import type { KeyOf } from '../keyed.js';
-import { type Host, type OperatorDefinition, Side } from '../operator.js';
-import { type Late, type LatePolicy, latePolicy } from '../time/late.js';
+import type { Host } from '../host.js';
+import type { OperatorDefinition } from '../operator.js';
+import { type Late, latePolicy, type OnLate } from '../time/late.js';
+import type { UserContext } from '../user-context.js';
 import { CheckedFunction } from '../user-function.js';
 import { IntervalBuffers } from './interval-buffers.js';
 
@@ -27,53 +29,53 @@ interface JoinInput {
 
 interface Shared {
   readonly fn: CheckedFunction;
-  readonly late: LatePolicy;
+  readonly ctx: UserContext;
+  readonly onLate: OnLate;
   readonly buffers: IntervalBuffers;
   readonly isThenable: typeof isThenable;
 }
 
 // A keyed operator heads its chain, so each record is fresh from a ring and can be kept as it is.
 function inputKernel(host: Host, { side, keyOf, least, most }: JoinInput, use: Shared): Push {
-  const { context, flow, copy } = host;
-  const { attention, time } = flow;
+  const { flow, copy, ownTime } = host;
+  const { keys, subtask } = host.state;
   const { push } = host.out;
-  const { fn, late, buffers } = use;
-  const { trees } = buffers;
-  const { times, stamps, records } = trees;
+  const { fn, ctx, onLate, buffers } = use;
+  const { index, watermarks } = buffers;
+  const { times, items } = index;
   const join = fn.call as (left: unknown, right: unknown, ctx: unknown) => unknown;
   const otherSide = side === Side.Left ? Side.Right : Side.Left;
-  const ownTime = new Float64Array(Time.Slots);
-  let own: unknown;
+  let record: unknown;
+  let time: Time;
 
   function pair(node: number): void {
-    const timestamp = Math.max(ownTime[Time.Timestamp], times[node]);
-    time[Time.Timestamp] = timestamp;
-    // Only a stamp equal to the timestamp can make the result late, whichever record came first.
-    time[Time.Stamp] = stamps[node] === timestamp ? timestamp : ownTime[Time.Stamp];
+    const timestamp = (ownTime.timestamp = Math.max(time.timestamp, times[node]));
+    // Only a watermark equal to the timestamp can make the result late, whichever record came first.
+    ownTime.watermark = watermarks[node] === timestamp ? timestamp : time.watermark;
     // Both records may join again, so the function gets copies.
     const result =
       side === Side.Left
-        ? join(copy(own), copy(records[node]), context)
-        : join(copy(records[node]), copy(own), context);
+        ? join(copy(record), copy(items[node]), ctx)
+        : join(copy(items[node]), copy(record), ctx);
     if (typeof result === 'object' && use.isThenable(result)) fn.refusePromise(result);
-    push(context.keepsRecords || context.slots.size > 0 ? copy(result) : result);
-    if (attention[Attention.Breathe] !== 0) flow.breathe();
+    push(subtask.isUsed || keys.size > 0 ? copy(result) : result, ownTime);
+    if (flow.attention[Attention.Attend] !== 0) flow.attend();
   }
 
-  return (record) => {
+  return (value, valueTime) => {
     try {
-      const timestamp = (ownTime[Time.Timestamp] = time[Time.Timestamp]);
-      const stamp = (ownTime[Time.Stamp] = time[Time.Stamp]);
-      const watermark = Math.max(stamp, context.watermark);
+      record = value;
+      time = valueTime;
+      const { timestamp } = time;
+      const watermark = Math.max(time.watermark, host.watermark);
       // As in Flink, a record at the watermark itself is still in time.
-      if (timestamp < watermark) return late.handle(host, record, watermark);
-      const slot = buffers.slotOf((context.currentKey = keyOf(record)));
-      buffers.add(slot, side, timestamp, stamp, record);
-      own = record;
-      trees.each(buffers.rootOf(slot, otherSide), timestamp, least, most, pair);
-      // A channel sends a record's time only if it differs from the last one's.
-      time[Time.Timestamp] = timestamp;
-      time[Time.Stamp] = stamp;
+      if (timestamp < watermark) return onLate(record, time, watermark);
+      const key = keyOf(record);
+      const slot = buffers.slotOf(key);
+      keys.select(key);
+      host.time = ownTime;
+      buffers.add(slot, side, timestamp, time.watermark, record);
+      index.each(buffers.rootOf(slot, otherSide), pair, timestamp, least, most);
     } catch (error) {
       throw host.fail(error);
     }
@@ -125,14 +127,14 @@ export function intervalJoinOperator(
     stateLayout: `an interval from ${least} to ${most} ms`,
     time: 'needs',
     tags: late.tags,
-    bursts: true,
+    bursts: 'from-state',
     reorders: true,
     create(host) {
-      const buffers = new IntervalBuffers();
-      host.context.keep('buffers', buffers);
-      const shared = { fn, late, buffers, isThenable };
+      const buffers = host.state.keep('buffers', new IntervalBuffers());
+      const { ctx, lifecycle } = fn.attach(host);
+      const shared = { fn, ctx, onLate: late.handlerFor(host), buffers, isThenable };
       return {
-        ...fn.lifecycle(host),
+        ...lifecycle,
         push: specialise(inputKernel)(host, left, shared),
         pushRight: specialise(inputKernel)(host, right, shared),
         onWatermark(watermark) {

@@ -1,12 +1,14 @@
 import { checkFunction, checkInteger, checkOptions } from '../../core/checks.js';
 import { show } from '../../core/errors.js';
-import { Signal, Time } from '../../core/flow.js';
+import { Signal } from '../../core/flow.js';
+import { LONGEST_TIMER_MS } from '../../core/numbers.js';
 import { refusePromise } from '../../core/promises.js';
 import { specialise } from '../../core/specialise.js';
-import type { Host, Operator, OperatorDefinition } from '../operator.js';
+import type { Host } from '../host.js';
+import type { Operator, OperatorDefinition } from '../operator.js';
 import { IdleWatch } from './idle-watch.js';
 import { Pacer } from './pacer.js';
-import { savedWatermark, STAMP_WATERMARK } from './saved-watermark.js';
+import { savedWatermark, OWN_WATERMARK } from './saved-watermark.js';
 
 export interface TimestampOptions {
   /**
@@ -27,8 +29,8 @@ interface Progress {
   recordsLeft: number;
 }
 
-function stampKernel(
-  { flow: { time }, out, fail }: Host,
+function assignKernel(
+  { ownTime, out, fail }: Host,
   timeOf: TimeOf,
   lagMs: number,
   progress: Progress,
@@ -41,18 +43,13 @@ function stampKernel(
       const timestamp = timeOf(record) as number;
       if (!Number.isFinite(timestamp)) refuse(timestamp, record);
       if (--progress.recordsLeft < 0) onMark();
-      // Another branch may be given the same record, with the time that it came with.
-      const outerTimestamp = time[Time.Timestamp];
-      const outerStamp = time[Time.Stamp];
-      time[Time.Timestamp] = timestamp;
-      time[Time.Stamp] = progress.watermark;
-      push(record);
+      ownTime.timestamp = timestamp;
+      ownTime.watermark = progress.watermark;
+      push(record, ownTime);
       if (timestamp - lagMs > progress.watermark) {
         progress.watermark = timestamp - lagMs;
         out.signal(Signal.Watermark, progress.watermark);
       }
-      time[Time.Timestamp] = outerTimestamp;
-      time[Time.Stamp] = outerStamp;
     } catch (error) {
       throw fail(error);
     }
@@ -67,8 +64,8 @@ function badTimestamp(timestamp: unknown, record: unknown): never {
   );
 }
 
-function createStamper(host: Host, timeOf: TimeOf, options: TimestampOptions): Operator {
-  const { out, context } = host;
+function createAssigner(host: Host, timeOf: TimeOf, options: TimestampOptions): Operator {
+  const { out } = host;
   const { outOfOrdernessMs = Infinity, idleMs } = options;
   const progress: Progress = { watermark: -Infinity, recordsLeft: 0 };
   const pacer = new Pacer(host);
@@ -81,10 +78,10 @@ function createStamper(host: Host, timeOf: TimeOf, options: TimestampOptions): O
     pacer.mark(progress.watermark);
   }
 
-  context.keep(STAMP_WATERMARK, savedWatermark(progress, context));
+  host.state.keep(OWN_WATERMARK, savedWatermark(progress, host));
 
   return {
-    push: specialise(stampKernel)(
+    push: specialise(assignKernel)(
       host,
       timeOf,
       outOfOrdernessMs + 1,
@@ -118,11 +115,11 @@ export function timestampOperator(timeOf: TimeOf, options: TimestampOptions): Op
   checkOptions('assignTimestamps', options, ['outOfOrdernessMs', 'idleMs']);
   const { outOfOrdernessMs, idleMs } = options;
   if (outOfOrdernessMs !== undefined) checkInteger('outOfOrdernessMs', outOfOrdernessMs, 0);
-  if (idleMs !== undefined) checkInteger('idleMs', idleMs, 1, 2 ** 31 - 1);
+  if (idleMs !== undefined) checkInteger('idleMs', idleMs, 1, LONGEST_TIMER_MS);
   return {
     name: 'Timestamps/Watermarks',
     followsInput: true,
-    stamps: outOfOrdernessMs === undefined ? 'until-end' : 'with-watermarks',
-    create: (host) => createStamper(host, timeOf, options),
+    timestamps: outOfOrdernessMs === undefined ? 'until-end' : 'with-watermarks',
+    create: (host) => createAssigner(host, timeOf, options),
   };
 }

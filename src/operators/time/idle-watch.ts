@@ -1,20 +1,20 @@
 import { Signal } from '../../core/flow.js';
-import type { Host } from '../operator.js';
+import type { Host } from '../host.js';
 
-/**
- * Silence is counted in ticks that the subtask is free to notice, not on the clock: one that stands
- * blocked or busy for a long time is not silent.
- */
+/** How often it looks within `idleMs`. */
 const TICKS = 4;
 
-/** Tells what is downstream when a stream has fallen silent, and when it speaks again. */
+/**
+ * Tells what is downstream when a stream has fallen silent, and when it speaks again. Time in which a
+ * long call kept the thread from hearing it does not count as silence.
+ */
 export class IdleWatch {
   isIdle = false;
   readonly #host: Host;
   readonly #idleMs: number;
   #timer: NodeJS.Timeout | undefined;
   #ticked = false;
-  #silentTicks = 0;
+  #heardAt = 0;
 
   constructor(host: Host, idleMs: number) {
     this.#host = host;
@@ -22,6 +22,7 @@ export class IdleWatch {
   }
 
   start(): void {
+    this.#heardAt = this.#host.flow.now();
     const tick = (): void => {
       this.#ticked = true;
       this.#host.flow.wake();
@@ -35,7 +36,7 @@ export class IdleWatch {
 
   /** Must come before the first record after a silence. For others, before the next `check`. */
   noteRecord(): void {
-    this.#silentTicks = 0;
+    this.#heardAt = this.#host.flow.now();
     if (this.isIdle) this.#host.out.signal(Signal.Idle, 0);
     this.isIdle = false;
   }
@@ -44,7 +45,7 @@ export class IdleWatch {
   check(): boolean {
     if (this.isIdle || !this.#ticked) return false;
     this.#ticked = false;
-    if (++this.#silentTicks <= TICKS) return false;
+    if (this.#host.flow.now() - this.#heardAt < this.#idleMs) return false;
     this.isIdle = true;
     this.#host.out.signal(Signal.Idle, 1);
     return true;

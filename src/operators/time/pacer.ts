@@ -1,5 +1,5 @@
 import { Attention } from '../../core/flow.js';
-import type { Host } from '../operator.js';
+import type { Host } from '../host.js';
 
 const MARKS = 64;
 /** Waiting for a peer that has stopped would not end, so windows are left to pile up instead. */
@@ -30,7 +30,7 @@ export class Pacer {
     this.#marks[this.#oldest] = watermark;
     this.#oldest = (this.#oldest + 1) % MARKS;
     this.isHolding = this.#isAhead();
-    if (this.isHolding) this.#host.flow.attention[Attention.Return] = 1;
+    if (this.isHolding) this.#host.flow.attention[Attention.EndTurn] = 1;
   }
 
   mayGoOn(): boolean {
@@ -51,7 +51,7 @@ export class Pacer {
 
   #isAhead(): boolean {
     const slowest = this.#host.pace!.slowest();
-    const now = performance.now();
+    const now = this.#host.flow.now();
     if (slowest !== this.#slowest) [this.#slowest, this.#movedAt] = [slowest, now];
     return this.#marks[this.#oldest] > slowest && now - this.#movedAt < PATIENCE_MS;
   }

@@ -1,10 +1,10 @@
 import { checkFunction } from '../../core/checks.js';
 import { PlanError, show } from '../../core/errors.js';
 import { isThenable, refusePromise } from '../../core/promises.js';
-import type { OperatorContext } from '../context.js';
 import { type Fold, FOLDS, type Numeric, readNumber } from '../fields.js';
-import type { Host, Step } from '../operator.js';
+import type { Host } from '../host.js';
 import type { Reducer } from '../reducers.js';
+import type { UserContext } from '../user-context.js';
 import { CheckedFunction } from '../user-function.js';
 
 /** Folds the records of one key and window into an accumulator. */
@@ -18,20 +18,18 @@ export interface Folder<Acc = unknown> {
 export interface Aggregator<Acc = unknown> extends Folder<Acc> {
   /** May change and keep both. */
   merge(acc: Acc, other: Acc): Acc;
-  /** Emits the results, through `wrap` if they are to carry their key and window. */
-  finish(
-    acc: Acc,
-    ctx: OperatorContext,
-    wrap: (value: unknown) => unknown,
-    copy: Host['copy'],
-  ): void;
+  /** Gives the value to emit, if that is not the accumulator itself. */
+  result?(acc: Acc): unknown;
+  /** The value is emitted as it is, without its key and window. */
+  readonly isRecord?: boolean;
+  /** In place of a value: gives the accumulator to a function that emits, and may change it. */
+  handOver?(acc: Acc, ctx: UserContext, copy: Host['copy']): void;
   /** Whether records may be folded before the keyBy edge. */
   readonly combines: boolean;
   /** It keeps no part of any record. */
   readonly onlyReads?: boolean;
-  /** `finish` gives the accumulator to a function that may change it. */
-  readonly handsOver?: boolean;
-  lifecycle?(host: Host): Step;
+  /** The user's function, whose hooks the window calls. */
+  readonly fn?: CheckedFunction | undefined;
 }
 
 /** A user's own incremental aggregate. */
@@ -47,14 +45,11 @@ export interface Aggregate<T, Acc, Result = Acc> {
   combine?: boolean;
 }
 
-const emitWrapped: Aggregator['finish'] = (acc, ctx, wrap) => ctx.emit(wrap(acc));
-
 export function countAggregator(): Aggregator<number> {
   return {
     first: () => 1,
     add: (count) => count + 1,
     merge: (count, other) => count + other,
-    finish: emitWrapped,
     combines: true,
     onlyReads: true,
   };
@@ -67,13 +62,12 @@ export function foldAggregator(operation: Fold, field: unknown): Aggregator<Nume
     first: read,
     add: (total, record) => fold(total, read(record)),
     merge: fold,
-    finish: emitWrapped,
     combines: true,
     onlyReads: true,
   };
 }
 
-export function reduceAggregator({ check, reduce, lifecycle }: Reducer): Aggregator {
+export function reduceAggregator({ check, reduce, fn }: Reducer): Aggregator {
   return {
     first(record) {
       check(record);
@@ -81,9 +75,9 @@ export function reduceAggregator({ check, reduce, lifecycle }: Reducer): Aggrega
     },
     add: reduce,
     merge: reduce,
-    finish: (record, ctx) => ctx.emit(record),
+    isRecord: true,
     combines: false,
-    lifecycle,
+    fn,
   };
 }
 
@@ -115,8 +109,7 @@ export function userAggregator(
     first: (record) => add(plain(user.create(), 'create'), record),
     add,
     merge: (acc, other) => updated(acc, user.merge!(acc, other), 'merge'),
-    finish: (acc, ctx, wrap) =>
-      ctx.emit(wrap(user.result ? plain(user.result(acc), 'result') : acc)),
+    ...(user.result && { result: (acc) => plain(user.result!(acc), 'result') }),
     combines: user.combine === true,
   };
 }
@@ -138,12 +131,11 @@ export function listAggregator(userFunction: unknown): Aggregator<unknown[]> {
       return records;
     },
     merge: joinLists,
-    finish(records, ctx) {
+    handOver(records, ctx) {
       const result = fn.call(records, ctx);
       if (isThenable(result)) fn.refusePromise(result);
     },
     combines: false,
-    handsOver: true,
-    lifecycle: (host) => fn.lifecycle(host),
+    fn,
   };
 }

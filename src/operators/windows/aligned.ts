@@ -1,8 +1,8 @@
-import { type Push, Time } from '../../core/flow.js';
+import type { Push } from '../../core/flow.js';
 import { specialise } from '../../core/specialise.js';
 import type { WindowBounds } from '../context.js';
-import { KeyTable } from '../key-table.js';
-import { TimeQueue } from '../time/time-queue.js';
+import { KeyTable } from '../../state/key-table.js';
+import { TimeQueue } from '../../state/time-queue.js';
 import {
   checkedTimestamp,
   type Engine,
@@ -30,24 +30,23 @@ interface SavedWindow {
 }
 
 function alignedKernel(
-  { host, aggregator: { onlyReads }, fire }: EngineSetup,
+  { host, aggregator: { onlyReads }, fire, onLate }: EngineSetup,
   { keyOf, first: begin, add }: WindowInput,
   { firstAt, lastAt, dueAt }: Grid,
-  { allowedMs, policy }: Lateness,
+  { allowedMs }: Lateness,
   windowAt: (index: number, watermark: number) => OpenWindow,
   timestampOf: typeof checkedTimestamp,
   held: { entries: number },
 ): Push {
-  const { context, copy } = host;
-  const { time } = host.flow;
-  return (record) => {
+  const { copy } = host;
+  return (record, time) => {
     try {
-      const timestamp = timestampOf(host, record);
-      const watermark = Math.max(time[Time.Stamp], context.watermark);
+      const timestamp = timestampOf(record, time);
+      const watermark = Math.max(time.watermark, host.watermark);
       const first = firstAt(timestamp);
       const last = lastAt(timestamp);
       if (first > last || dueAt(last) + allowedMs <= watermark) {
-        if (timestamp + allowedMs <= watermark) policy.handle(host, record, watermark);
+        if (timestamp + allowedMs <= watermark) onLate(record, time, watermark);
         return;
       }
       const key = keyOf(record);
@@ -55,14 +54,16 @@ function alignedKernel(
       for (let index = last, more = true; more; index--) {
         more = index > first && dueAt(index - 1) + allowedMs > watermark;
         const own = more && !onlyReads ? copy(record) : record;
-        const { table, fired, bounds } = windowAt(index, context.watermark);
+        const { table, fired, bounds } = windowAt(index, host.watermark);
         let slot = table.find(key);
         if (slot >= 0) table.values[slot] = add(table.values[slot], own);
         else {
           slot = table.add(key, begin(own));
           held.entries++;
         }
-        if (fired) fire(table.keys[slot]!, table.values[slot], bounds, true);
+        if (!fired) continue;
+        host.ownTime.watermark = time.watermark;
+        fire(table.keys[slot]!, table.values[slot], bounds, true);
       }
     } catch (error) {
       throw host.fail(error);
@@ -130,6 +131,29 @@ export function alignedEngine(
       ? createPanes(host, inputs[0], grid, { spill, bypass: pushes[0], mayRest: false })
       : undefined;
 
+  host.state.keep('aligned windows', {
+    kind: 'keyed',
+    save(add) {
+      panes?.spillDue(Infinity);
+      for (const {
+        bounds: { start },
+        fired,
+        table,
+      } of windows.values()) {
+        table.each((key, acc) => add(key, { start, fired, acc } satisfies SavedWindow));
+      }
+    },
+    restore(key, entry) {
+      const { start, fired, acc } = entry as SavedWindow;
+      const restored = windowAt(grid.lastAt(start));
+      // Should the old subtasks differ, firing twice is better than never.
+      restored.fired = fired && (restored.fired || restored.table.size === 0);
+      restored.table.add(key, acc);
+      held.entries++;
+    },
+    size: () => held.entries + (panes?.size() ?? 0),
+  });
+
   return {
     pushes: panes ? [panes.push] : pushes,
     onWatermark(watermark) {
@@ -148,30 +172,6 @@ export function alignedEngine(
         else close(due);
       }
       while (kept.hasDue(watermark)) close(kept.take());
-    },
-    state: {
-      kind: 'keyed',
-      save(add) {
-        panes?.spillDue(Infinity);
-        for (const {
-          bounds: { start },
-          fired,
-          table,
-        } of windows.values()) {
-          table.keys.forEach((key, slot) =>
-            add(key!, { start, fired, acc: table.values[slot] } satisfies SavedWindow),
-          );
-        }
-      },
-      restore(key, entry) {
-        const { start, fired, acc } = entry as SavedWindow;
-        const restored = windowAt(grid.lastAt(start));
-        // Should the old subtasks differ, firing twice is better than never.
-        restored.fired = fired && (restored.fired || restored.table.size === 0);
-        restored.table.add(key, acc);
-        held.entries++;
-      },
-      size: () => held.entries + (panes?.size() ?? 0),
     },
   };
 }

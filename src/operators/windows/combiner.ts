@@ -1,9 +1,10 @@
-import { Signal, Time } from '../../core/flow.js';
+import { Signal } from '../../core/flow.js';
 import type { Key } from '../../core/key.js';
 import { specialise } from '../../core/specialise.js';
-import { KeyTable } from '../key-table.js';
+import { KeyTable } from '../../state/key-table.js';
 import type { KeyOf } from '../keyed.js';
-import type { Host, Operator, OperatorDefinition } from '../operator.js';
+import { type Emit, emitter, type Host } from '../host.js';
+import type { Operator, OperatorDefinition } from '../operator.js';
 import type { Aggregator } from './aggregators.js';
 import { checkedTimestamp } from './engine.js';
 import { gridOf } from './grid.js';
@@ -20,7 +21,8 @@ export interface Partial {
 export const keyOfPartial: KeyOf = (partial) => (partial as Partial).key;
 
 function combinerKernel(
-  { context, fail }: Host,
+  { fail }: Host,
+  emit: Emit,
   keyOf: KeyOf,
   { first, add }: Aggregator,
   newTable: () => KeyTable<unknown>,
@@ -34,7 +36,7 @@ function combinerKernel(
     table = newTable();
     records = 0;
     for (let slot = 0; slot < keys.length; slot++) {
-      context.emit({ key: keys[slot], acc: values[slot] });
+      emit({ key: keys[slot], acc: values[slot] });
     }
   }
 
@@ -50,7 +52,7 @@ function combinerKernel(
         const key = keyOf(record);
         if (resting > 0) {
           resting--;
-          return context.emit({ key, acc: first(record) });
+          return emit({ key, acc: first(record) });
         }
         if (records < Limit.Keys * 2) records++;
         const slot = table.find(key);
@@ -73,32 +75,25 @@ function paneCombiner(
   window: AlignedWindow,
   { lateness }: Windowing,
 ): Operator {
-  const { context } = host;
-  const { time } = host.flow;
+  const { ownTime } = host;
+  const emit = emitter(host);
+  const onLate = lateness.policy.handlerFor(host);
   const grid = specialise(gridOf)(window);
   const panes = createPanes(host, { ...aggregator, keyOf }, grid, {
     mayRest: true,
     spill({ first, timestamp, table: { keys, values } }) {
-      // Other branches may yet get the current record.
-      const current = time[Time.Timestamp];
-      const stamp = time[Time.Stamp];
-      for (let slot = 0; slot < keys.length; slot++) {
-        time[Time.Timestamp] = timestamp;
-        // These records were on time, whatever the stamp of the one that caused the spill.
-        time[Time.Stamp] = Math.min(stamp, grid.dueAt(first) - 1);
-        context.emit({ key: keys[slot], acc: values[slot] });
-      }
-      time[Time.Timestamp] = current;
-      time[Time.Stamp] = stamp;
+      // These records were in time, however far the watermark has come since.
+      host.time = ownTime.set(timestamp, Math.min(host.watermark, grid.dueAt(first) - 1));
+      for (let slot = 0; slot < keys.length; slot++) emit({ key: keys[slot], acc: values[slot] });
     },
-    bypass(record) {
-      const timestamp = checkedTimestamp(host, record);
-      const watermark = Math.max(time[Time.Stamp], context.watermark);
+    bypass(record, time) {
+      const timestamp = checkedTimestamp(record, time);
+      const watermark = Math.max(time.watermark, host.watermark);
       const last = grid.lastAt(timestamp);
       if (grid.firstAt(timestamp) <= last && grid.dueAt(last) > watermark) {
-        context.emit({ key: keyOf(record), acc: aggregator.first(record) });
+        host.out.push({ key: keyOf(record), acc: aggregator.first(record) }, time);
       } else if (timestamp <= watermark) {
-        lateness.policy.handle(host, record, watermark);
+        onLate(record, time, watermark);
       }
     },
   });
@@ -131,7 +126,7 @@ export function combiner(
     create: (host) =>
       window.kind === 'aligned'
         ? paneCombiner(host, keyOf, aggregator, window, windowing)
-        : specialise(combinerKernel)(host, keyOf, aggregator, () => new KeyTable()),
+        : specialise(combinerKernel)(host, emitter(host), keyOf, aggregator, () => new KeyTable()),
   };
 }
 

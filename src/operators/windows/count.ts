@@ -1,10 +1,8 @@
 import { checkInteger } from '../../core/checks.js';
-import { type Push, Time } from '../../core/flow.js';
+import type { Push, Time } from '../../core/flow.js';
 import type { Key } from '../../core/key.js';
 import { specialise } from '../../core/specialise.js';
-import { KeyTable } from '../key-table.js';
 import type { Engine, EngineSetup } from './engine.js';
-import { tableState } from './until-end.js';
 
 /** After every `slide` records of a key, a window of its last `size`. */
 export interface CountWindow {
@@ -31,9 +29,8 @@ interface Progress {
 function countKernel(
   { host, inputs: [{ keyOf, first, add }], aggregator: { onlyReads }, fire }: EngineSetup,
   { size, slide }: CountWindow,
-  table: KeyTable<Progress>,
 ): Push {
-  const { time } = host.flow;
+  const table = host.state.table<Progress>('count windows');
   const overlaps = slide < size;
 
   /** Folds a window's records, and keeps those that the next window needs. */
@@ -49,18 +46,16 @@ function countKernel(
     return acc;
   }
 
-  function complete(key: Key, slot: number): void {
+  function complete(key: Key, slot: number, { timestamp, watermark }: Time): void {
     const progress = table.values[slot];
     const acc = overlaps ? foldHeld(progress) : progress.held;
     if (!overlaps) table.delete(slot);
-    const current = time[Time.Timestamp];
     // As in Flink, a window that has no end in time gives the greatest timestamp.
-    if (!Number.isNaN(current)) time[Time.Timestamp] = Infinity;
+    host.ownTime.set(Number.isNaN(timestamp) ? NaN : Infinity, watermark);
     fire(key, acc, undefined, false);
-    time[Time.Timestamp] = current;
   }
 
-  return (record) => {
+  return (record, time) => {
     try {
       const key = keyOf(record);
       let slot = table.find(key);
@@ -70,7 +65,7 @@ function countKernel(
       if (overlaps) (progress.held as unknown[]).push(record);
       else if (position === 0) progress.held = first(record);
       else if (position > 0) progress.held = add(progress.held, record);
-      if (progress.seen >= slide) complete(table.keys[slot]!, slot);
+      if (progress.seen >= slide) complete(table.keys[slot]!, slot, time);
     } catch (error) {
       throw host.fail(error);
     }
@@ -78,6 +73,5 @@ function countKernel(
 }
 
 export function countEngine(setup: EngineSetup, window: CountWindow): Engine {
-  const table = new KeyTable<Progress>();
-  return { pushes: [specialise(countKernel)(setup, window, table)], state: tableState(table) };
+  return { pushes: [specialise(countKernel)(setup, window)] };
 }

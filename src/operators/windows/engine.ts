@@ -1,11 +1,10 @@
 import { show } from '../../core/errors.js';
-import { type Push, Time } from '../../core/flow.js';
+import { type Push, type Time } from '../../core/flow.js';
 import type { Key } from '../../core/key.js';
 import type { WindowBounds } from '../context.js';
 import type { KeyOf } from '../keyed.js';
-import type { Host } from '../operator.js';
-import type { KeyedPart } from '../saved-state.js';
-import type { LatePolicy } from '../time/late.js';
+import type { Host } from '../host.js';
+import type { LatePolicy, OnLate } from '../time/late.js';
 import type { Aggregator, Folder } from './aggregators.js';
 
 /** One input of a window operator. A join has two. */
@@ -18,7 +17,10 @@ export interface Lateness {
   readonly policy: LatePolicy;
 }
 
-/** Emits one key's results for one window. `stays` says that the accumulator will be used again. */
+/**
+ * Emits one key's results for one window. `stays` says that the accumulator will be used again.
+ * They have the time in `host.ownTime`, whose timestamp this sets if there are `bounds`.
+ */
 export type Fire = (
   key: Key,
   acc: unknown,
@@ -31,20 +33,19 @@ export interface EngineSetup {
   readonly inputs: readonly WindowInput[];
   readonly aggregator: Aggregator;
   readonly fire: Fire;
+  readonly onLate: OnLate;
 }
 
 /** Keeps the open windows of one subtask, and decides when they fire. */
 export interface Engine {
   /** One for each input. */
   readonly pushes: readonly Push[];
-  readonly state: KeyedPart;
   onWatermark?(watermark: number): void;
   end?(): void;
 }
 
-/** The current record's timestamp. Throws if it has none that a window can hold. */
-export function checkedTimestamp({ flow }: Host, record: unknown): number {
-  const timestamp = flow.time[Time.Timestamp];
+/** Throws if the record has no timestamp that a window can hold. */
+export function checkedTimestamp(record: unknown, { timestamp }: Time): number {
   if (Number.isFinite(timestamp)) return timestamp;
   throw new TypeError(
     `A time window needs a timestamp, but the record ${show(record)} has none. The results of ` +

@@ -1,8 +1,8 @@
 import { isThenable } from '../../core/promises.js';
 import { specialise } from '../../core/specialise.js';
-import type { OperatorContext } from '../context.js';
 import type { KeyOf } from '../keyed.js';
 import type { OperatorDefinition } from '../operator.js';
+import type { UserContext } from '../user-context.js';
 import { CheckedFunction } from '../user-function.js';
 import { type Aggregator, type Folder, joinLists } from './aggregators.js';
 import { type Windowing, windowOperator } from './window-operator.js';
@@ -13,8 +13,8 @@ interface Groups {
   rights: unknown[];
 }
 
-type Call = (left: unknown, right: unknown, ctx: OperatorContext) => unknown;
-type Kernel = (fn: CheckedFunction, isPromise: typeof isThenable) => Aggregator<Groups>['finish'];
+type Call = (left: unknown, right: unknown, ctx: UserContext) => unknown;
+type Kernel = (fn: CheckedFunction, isPromise: typeof isThenable) => Aggregator<Groups>['handOver'];
 
 const leftFolder: Folder<Groups> = {
   first: (record) => ({ lefts: [record], rights: [] }),
@@ -33,7 +33,7 @@ const rightFolder: Folder<Groups> = {
 };
 
 const joinKernel: Kernel = ({ call, refusePromise }, isPromise) => {
-  return ({ lefts, rights }, ctx, _wrap, copy) => {
+  return ({ lefts, rights }, ctx, copy) => {
     for (let l = 0; l < lefts.length; l++) {
       for (let r = 0; r < rights.length; r++) {
         // The function may change a record, so it gets the original only for its last pair.
@@ -75,10 +75,9 @@ export function joinOperator(
       lefts: joinLists(a.lefts, b.lefts),
       rights: joinLists(a.rights, b.rights),
     }),
-    finish: specialise(kernel)(fn, isThenable),
+    handOver: specialise(kernel)(fn, isThenable),
     combines: false,
-    handsOver: true,
-    lifecycle: (host) => fn.lifecycle(host),
+    fn,
   };
   const inputs = [
     { ...leftFolder, keyOf: leftKeyOf },

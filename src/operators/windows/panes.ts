@@ -1,8 +1,8 @@
-import { type Push, Time } from '../../core/flow.js';
+import type { Push } from '../../core/flow.js';
 import { specialise } from '../../core/specialise.js';
-import { KeyTable } from '../key-table.js';
-import type { Host } from '../operator.js';
-import { TimeQueue } from '../time/time-queue.js';
+import { KeyTable } from '../../state/key-table.js';
+import type { Host } from '../host.js';
+import { TimeQueue } from '../../state/time-queue.js';
 import type { WindowInput } from './engine.js';
 import type { Grid } from './grid.js';
 
@@ -40,7 +40,7 @@ export const enum Limit {
 }
 
 function panesKernel(
-  { context, flow: { time }, fail }: Host,
+  host: Host,
   { keyOf, first: begin, add }: WindowInput,
   { firstAt, lastAt, dueAt }: Grid,
   { spill, bypass, mayRest }: PaneOutlet,
@@ -55,10 +55,10 @@ function panesKernel(
   let folded = 0;
   let resting = 0;
 
-  function paneAt(first: number, last: number): Pane {
+  function paneAt(first: number, last: number, timestamp: number): Pane {
     let pane = panes.get(first + last);
     if (pane === undefined) {
-      pane = { first, last, timestamp: time[Time.Timestamp], table: newTable() };
+      pane = { first, last, timestamp, table: newTable() };
       panes.set(first + last, pane);
       queue.add(dueAt(first), pane);
       held += Limit.PaneWeight;
@@ -85,22 +85,22 @@ function panesKernel(
   }
 
   return {
-    push(record) {
+    push(record, time) {
       try {
-        const timestamp = time[Time.Timestamp];
+        const { timestamp } = time;
         const first = firstAt(timestamp);
         const last = lastAt(timestamp);
         const due = dueAt(first);
-        const open = due > time[Time.Stamp] && due > context.watermark && due < Infinity;
-        if (!open || first > last) return bypass(record);
+        const open = due > time.watermark && due > host.watermark && due < Infinity;
+        if (!open || first > last) return bypass(record, time);
         if (resting > 0) {
           resting--;
-          return bypass(record);
+          return bypass(record, time);
         }
         const { table } =
           recent !== undefined && recent.first === first && recent.last === last
             ? recent
-            : paneAt(first, last);
+            : paneAt(first, last, timestamp);
         const key = keyOf(record);
         const slot = table.find(key);
         if (slot < 0) {
@@ -110,7 +110,7 @@ function panesKernel(
         table.values[slot] = add(table.values[slot], record);
         if (folded < Limit.Keys) folded++;
       } catch (error) {
-        throw fail(error);
+        throw host.fail(error);
       }
     },
     spillDue,

@@ -1,9 +1,8 @@
-import { type Push, Time } from '../../core/flow.js';
+import type { Push } from '../../core/flow.js';
 import type { Key } from '../../core/key.js';
 import { specialise } from '../../core/specialise.js';
 import { checkedTimestamp, type Engine, type EngineSetup, type Lateness } from './engine.js';
-import { type SavedSession, type Session, SessionStore } from './session-store.js';
-import { firstReaching } from './session-tree.js';
+import { type SavedSession, SessionStore } from './session-store.js';
 import { type WaitingRecord, WaitingRecords } from './waiting-records.js';
 import type { SessionWindow } from './window.js';
 
@@ -13,76 +12,71 @@ interface SessionInput {
   place(record: unknown, timestamp: number, watermark: number): boolean;
 }
 
-const helpers = { checkedTimestamp, firstReaching };
-
 function sessionKernel(
-  { host, inputs, aggregator: { merge, combines } }: EngineSetup,
+  { host, inputs, aggregator: { merge, combines }, onLate }: EngineSetup,
   side: number,
   gapMs: number,
-  { allowedMs, policy }: Lateness,
+  { allowedMs }: Lateness,
   store: SessionStore,
   waiting: WaitingRecords,
-  { checkedTimestamp, firstReaching }: typeof helpers,
+  timestampOf: typeof checkedTimestamp,
 ): SessionInput {
   const { keyOf, first, add } = inputs[side];
-  const { context } = host;
-  const { time } = host.flow;
-  const { roots } = store;
+  const { roots, index, starts, fired } = store;
+  const { times: ends, items: accs } = index;
   const racing = host.channelCount > 1;
 
   /** A record's own window is no longer than any session, so it reaches at most one more. */
-  function extend(session: Session, end: number): void {
-    const root = roots.values[session.slot]!;
-    const alone = root === session && root.later === undefined;
-    const next = alone ? undefined : firstReaching(root, session.end + 1);
-    if (next === undefined || next.start > end) {
-      session.end = end;
-      return;
+  function extend(root: number, session: number, end: number): void {
+    const next = index.firstFrom(root, ends[session] + 1);
+    if (next !== 0 && starts[next] <= end) {
+      accs[session] = merge(accs[session], accs[next]);
+      end = ends[next];
+      store.drop(next);
     }
-    session.acc = merge(session.acc, next.acc);
-    store.drop(next);
-    session.end = next.end;
+    ends[session] = end;
   }
 
   function place(record: unknown, timestamp: number, watermark: number): boolean {
     const key: Key = keyOf(record);
     const end = timestamp + gapMs;
     const slot = roots.find(key);
-    let session = slot < 0 ? undefined : firstReaching(roots.values[slot], timestamp);
-    if (session === undefined || session.start > end) {
+    let session = slot < 0 ? 0 : index.firstFrom(roots.values[slot], timestamp);
+    if (session === 0 || starts[session] > end) {
       if (end - 1 + allowedMs <= watermark) return false;
       session = store.open(key, slot, timestamp, end, first(record));
     } else {
-      if (timestamp < session.start) session.start = timestamp;
-      if (end > session.end) extend(session, end);
-      session.acc = add(session.acc, record);
+      if (timestamp < starts[session]) starts[session] = timestamp;
+      if (end > ends[session]) extend(roots.values[slot], session, end);
+      accs[session] = add(accs[session], record);
     }
-    if (session.fired || session.end - 1 <= watermark) store.refire(session, watermark);
+    if (fired[session] || ends[session] - 1 <= watermark) store.refire(session, watermark);
     return true;
   }
 
   // With several channels, which sessions are open when a record comes depends on timing. So it is
-  // late if its own window is, and it waits until all records with earlier stamps have come.
-  function race(record: unknown, timestamp: number, stamp: number): boolean {
-    if (timestamp + gapMs - 1 + allowedMs <= stamp) return false;
-    // Waiting changes nothing if order does not matter and it touches no session due by its stamp.
-    if (stamp <= context.watermark || (combines && timestamp - 1 > stamp)) {
-      return place(record, timestamp, context.watermark);
+  // late if its own window is, and it waits until all records with earlier watermarks have come.
+  function race(record: unknown, timestamp: number, watermark: number): boolean {
+    if (timestamp + gapMs - 1 + allowedMs <= watermark) return false;
+    // Waiting changes nothing if order does not matter and it touches no session that is due by then.
+    if (watermark <= host.watermark || (combines && timestamp - 1 > watermark)) {
+      return place(record, timestamp, host.watermark);
     }
-    waiting.add({ stamp, timestamp, side, record });
+    waiting.add({ stamp: watermark, timestamp, side, record });
     return true;
   }
 
   return {
     place,
-    push(record) {
+    push(record, time) {
       try {
-        const timestamp = checkedTimestamp(host, record);
-        const watermark = Math.max(time[Time.Stamp], context.watermark);
+        const timestamp = timestampOf(record, time);
+        const watermark = Math.max(time.watermark, host.watermark);
+        host.ownTime.watermark = time.watermark;
         const taken = racing
           ? race(record, timestamp, watermark)
           : place(record, timestamp, watermark);
-        if (!taken) policy.handle(host, record, watermark);
+        if (!taken) onLate(record, time, watermark);
       } catch (error) {
         throw host.fail(error);
       }
@@ -98,7 +92,7 @@ export function sessionEngine(
   const store = new SessionStore(lateness.allowedMs, setup.fire);
   const waiting = new WaitingRecords();
   const sides = setup.inputs.map((_, side) =>
-    specialise(sessionKernel)(setup, side, gapMs, lateness, store, waiting, helpers),
+    specialise(sessionKernel)(setup, side, gapMs, lateness, store, waiting, checkedTimestamp),
   );
 
   function replay({ stamp, timestamp, side, record }: WaitingRecord): void {
@@ -106,25 +100,25 @@ export function sessionEngine(
     sides[side].place(record, timestamp, stamp);
   }
 
+  setup.host.state.keep('session windows', {
+    kind: 'keyed',
+    save(add) {
+      store.save(add);
+      for (const entry of waiting.list()) add(setup.inputs[entry.side].keyOf(entry.record), entry);
+    },
+    restore(key, entry) {
+      const saved = entry as SavedSession | WaitingRecord;
+      if ('record' in saved) waiting.add(saved);
+      else store.restore(key, saved);
+    },
+    size: () => store.size + waiting.size,
+  });
+
   return {
     pushes: sides.map(({ push }) => push),
     onWatermark(watermark) {
       waiting.release(watermark, replay);
       store.advance(watermark);
-    },
-    state: {
-      kind: 'keyed',
-      save(add) {
-        store.save(add);
-        for (const entry of waiting.list())
-          add(setup.inputs[entry.side].keyOf(entry.record), entry);
-      },
-      restore(key, entry) {
-        const saved = entry as SavedSession | WaitingRecord;
-        if ('record' in saved) waiting.add(saved);
-        else store.restore(key, saved);
-      },
-      size: () => store.size + waiting.size,
     },
   };
 }

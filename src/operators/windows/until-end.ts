@@ -1,8 +1,7 @@
 import type { Push } from '../../core/flow.js';
 import { specialise } from '../../core/specialise.js';
-import { KeyTable } from '../key-table.js';
-import type { Host } from '../operator.js';
-import type { KeyedPart } from '../saved-state.js';
+import type { KeyTable } from '../../state/key-table.js';
+import type { Host } from '../host.js';
 import type { Engine, EngineSetup, WindowInput } from './engine.js';
 
 function foldKernel(
@@ -23,27 +22,12 @@ function foldKernel(
   };
 }
 
-/** Saves a table whose values are plain data. */
-export function tableState<V>(table: KeyTable<V>): KeyedPart {
-  return {
-    kind: 'keyed',
-    save(add) {
-      table.keys.forEach((key, slot) => {
-        if (key !== undefined) add(key, table.values[slot]);
-      });
-    },
-    restore: (key, value) => void table.add(key, value as V),
-    size: () => table.size,
-  };
-}
-
 export function untilEndEngine({ host, inputs, fire }: EngineSetup): Engine {
-  const table = new KeyTable<unknown>();
+  const table = host.state.table('untilEnd windows');
   return {
     pushes: inputs.map((input) => specialise(foldKernel)(host, input, table)),
-    state: tableState(table),
     end() {
-      table.keys.forEach((key, slot) => fire(key!, table.values[slot], undefined, false));
+      table.each((key, acc) => fire(key, acc, undefined, false));
       table.clear();
     },
   };

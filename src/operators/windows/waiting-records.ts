@@ -1,6 +1,7 @@
-import { TimeQueue } from '../time/time-queue.js';
+import { TimeQueue } from '../../state/time-queue.js';
 
 export interface WaitingRecord {
+  /** Its `Time.watermark`. Checkpoints hold it under this name. */
   readonly stamp: number;
   readonly timestamp: number;
   /** Which input it came from. */
@@ -13,7 +14,7 @@ interface Batch {
   readonly records: WaitingRecord[];
 }
 
-/** Records that wait for the watermark to reach their stamp. Equal stamps keep their order. */
+/** Records that wait for the subtask's watermark to reach their own. Equal ones keep their order. */
 export class WaitingRecords {
   size = 0;
   readonly #queue = new TimeQueue<Batch>();
@@ -30,7 +31,7 @@ export class WaitingRecords {
     }
   }
 
-  /** Hands over those whose stamp is at most `watermark`, lowest first. */
+  /** Hands over those whose own watermark is at most `watermark`, lowest first. */
   release(watermark: number, take: (waiting: WaitingRecord) => void): void {
     const queue = this.#queue;
     while (queue.hasDue(watermark)) {

@@ -1,6 +1,7 @@
-import { Time } from '../../core/flow.js';
 import { specialise } from '../../core/specialise.js';
-import type { Host, OperatorDefinition } from '../operator.js';
+import { type Emit, emitter, type Host } from '../host.js';
+import type { OperatorDefinition } from '../operator.js';
+import type { UserContext } from '../user-context.js';
 import type { Aggregator } from './aggregators.js';
 import { alignedEngine } from './aligned.js';
 import { countEngine, type CountWindow } from './count.js';
@@ -20,26 +21,28 @@ export interface Windowing {
 }
 
 function fireKernel(
-  { context, flow: { time }, copy }: Host,
-  { finish, handsOver }: Aggregator,
+  host: Host,
+  { result, isRecord, handOver }: Aggregator,
   keyless: boolean,
+  emit: Emit,
+  ctx: UserContext | undefined,
 ): Fire {
-  function wrap(value: unknown): unknown {
-    const { currentKey, currentWindow: bounds } = context;
-    const key = typeof currentKey === 'object' ? copy(currentKey) : currentKey;
-    if (bounds === undefined) return keyless ? { value } : { key, value };
-    const { start, end } = bounds;
-    return keyless ? { value, start, end } : { key, value, start, end };
-  }
+  const { state, ownTime, copy } = host;
   return (key, acc, bounds, stays) => {
-    context.currentKey = key;
-    context.currentWindow = bounds;
-    context.kept.includesOutput = stays && !handsOver;
-    // The next record may share the current one's timestamp, which is then not sent again.
-    const current = time[Time.Timestamp];
-    if (bounds !== undefined) time[Time.Timestamp] = bounds.end - 1;
-    finish(stays && handsOver ? copy(acc) : acc, context, wrap, copy);
-    time[Time.Timestamp] = current;
+    if (bounds !== undefined) ownTime.timestamp = bounds.end - 1;
+    if (host.time !== ownTime) host.time = ownTime;
+    if (handOver !== undefined) {
+      state.keys.select(key);
+      host.window = bounds;
+      return handOver(stays ? copy(acc) : acc, ctx!, copy);
+    }
+    state.holdsOutput = stays;
+    const value = result === undefined ? acc : result(acc);
+    if (isRecord) return emit(value);
+    const ownKey = typeof key === 'object' ? copy(key) : key;
+    if (bounds === undefined) return emit(keyless ? { value } : { key: ownKey, value });
+    const { start, end } = bounds;
+    emit(keyless ? { value, start, end } : { key: ownKey, value, start, end });
   };
 }
 
@@ -82,25 +85,29 @@ export function windowOperator(
     stateLayout: describeWindow(window),
     keepsInput: true,
     keepsOutput: !aggregator.onlyReads,
-    bursts: true,
+    bursts: aggregator.handOver ? 'freely' : 'from-state',
     time: window.kind === 'aligned' || window.kind === 'session' ? 'needs' : undefined,
     tags: lateness.policy.tags,
     subtasks: keyless ? 'one' : undefined,
     create(host) {
-      const { context } = host;
-      const lifecycle = aggregator.lifecycle?.(host);
-      const fire = specialise(fireKernel)(host, aggregator, keyless);
-      const engine = createEngine(windowing, { host, inputs, aggregator, fire });
-      context.keep(`${window.kind} windows`, engine.state);
+      const { ctx, lifecycle } =
+        aggregator.fn?.attach(host, aggregator.handOver !== undefined) ?? {};
+      const emit = aggregator.handOver ? ctx!.emit : emitter(host);
+      const fire = specialise(fireKernel)(host, aggregator, keyless, emit, ctx);
+      const onLate = lateness.policy.handlerFor(host);
+      const engine = createEngine(windowing, { host, inputs, aggregator, fire, onLate });
       return {
         ...lifecycle,
         push: engine.pushes[0],
         pushRight: engine.pushes[1],
-        onWatermark: engine.onWatermark,
+        onWatermark(watermark, before) {
+          host.ownTime.watermark = before;
+          engine.onWatermark?.(watermark);
+        },
         end() {
-          host.flow.time[Time.Timestamp] = NaN;
+          host.ownTime.timestamp = NaN;
           engine.end?.();
-          context.currentWindow = undefined;
+          host.window = undefined;
           return lifecycle?.end?.();
         },
       };

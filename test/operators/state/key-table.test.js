@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { KeyTable } from '#internal/operators/key-table.js';
+import { KeyTable } from '#internal/state/key-table.js';
 
 test('an integer is told from another kind of key with the same hash', () => {
   // Java's hash of true is 1231, and the empty array hashes as 0.

@@ -1,0 +1,134 @@
+import { Attention } from '../core/flow.js';
+import type { OperatorLife } from '../operators/operator.js';
+import type { OperatorChain } from './chain.js';
+import { call, type Hosted, markRunning } from './hosted.js';
+import { type TaskControl, type Turns, type Wait, Waiting } from './ports.js';
+
+/** A turn aims to take this long, by adjusting how many records it asks for. */
+export const TURN_MS = 0.5;
+const LARGEST_BUDGET = 1 << 16;
+/** What follows a pause this long may be far slower than what came before it. */
+const PAUSE_MS = 20;
+
+const NEXT_TURN: Wait = { reason: Waiting.ForTurn, isOver: () => true };
+
+/** Moves records through one chain, a turn at a time, and says what it waits for when it cannot. */
+export class RecordLoop {
+  recordsIn = 0;
+  readonly #chain: OperatorChain;
+  readonly #control: TaskControl;
+  /** Downstream first. */
+  readonly #resumable: readonly Hosted[];
+  readonly #throttles: readonly OperatorLife[];
+  /** The turn began with an output that was full. */
+  #lacksRoom = false;
+  /** How many resumable operators had lost their readers as the turn began. */
+  #unwantedBefore = 0;
+  #budget = 1;
+
+  constructor(chain: OperatorChain, control: TaskControl) {
+    this.#chain = chain;
+    this.#control = control;
+    this.#resumable = chain.operators.filter(({ operator }) => operator.resume).reverse();
+    this.#throttles = chain.operators
+      .map(({ operator }) => operator)
+      .filter((one) => one.takesInput);
+  }
+
+  /** Goes on until `mustStop()`. */
+  *run(mustStop: () => boolean): Turns {
+    const control = this.#control;
+    const { input } = this.#chain;
+    let keptWaiting = false;
+    const isOver = (): boolean =>
+      mustStop() || ((input?.hasInput() ?? keptWaiting) && this.#mayRead());
+    const forRecords = { reason: input ? Waiting.ForInput : Waiting.ForSource, isOver };
+    const forResults = { reason: Waiting.ForPromise, isOver };
+    let turnStart = performance.now();
+    let now = turnStart;
+    while (!mustStop()) {
+      const start = now;
+      keptWaiting = !this.#mayRead();
+      const count = this.#resume() && !keptWaiting ? this.#poll() : 0;
+      now = performance.now();
+      this.#account(count, now - start);
+      let wait = NEXT_TURN;
+      if (control.held) wait = this.#whileHeld();
+      else if (count === 0) wait = this.#pending() ? forResults : forRecords;
+      else if (now - turnStart < TURN_MS && control.attention[Attention.EndTurn] === 0) continue;
+      yield wait;
+      turnStart = performance.now();
+      if (wait !== forRecords) input?.spent?.(turnStart - now);
+      else if (input && turnStart - now > PAUSE_MS) this.#budget = 1;
+      now = turnStart;
+    }
+  }
+
+  /** Waits until no operator has work put off or in flight, and the outputs have room. */
+  *drain(): Turns {
+    while (!this.#resume() || this.#pending()) yield this.#whileHeld();
+  }
+
+  #poll(): number {
+    const { source, input, operators } = this.#chain;
+    markRunning(operators[0]);
+    return (source ?? input!).poll(this.#budget);
+  }
+
+  #account(count: number, ms: number): void {
+    this.recordsIn += count;
+    this.#chain.input?.spent?.(ms);
+    if (count > 0 && ms > TURN_MS) this.#budget = Math.ceil((count * TURN_MS) / ms);
+    else if (count === this.#budget) this.#budget = Math.min(count * 2, LARGEST_BUDGET);
+  }
+
+  #mayRead(): boolean {
+    return this.#control.mayRead() && this.#throttles.every((operator) => operator.takesInput!());
+  }
+
+  /** Continues work that was put off. Returns whether the chain can take new records. */
+  #resume(): boolean {
+    const control = this.#control;
+    control.beginTurn();
+    this.#unwantedBefore = this.#countUnwanted();
+    this.#lacksRoom = !this.#hasRoom();
+    if (this.#lacksRoom) control.hold();
+    for (let i = 0; i < this.#resumable.length && !control.held; i++) {
+      if (!this.#resumable[i].host.out.isClosed()) call(this.#resumable[i], 'resume');
+    }
+    return !control.held;
+  }
+
+  #whileHeld(): Wait {
+    if (this.#lacksRoom) return this.#forRoom;
+    const waiting = this.#resumable.find(({ operator }) => operator.pending?.());
+    if (waiting) markRunning(waiting);
+    return this.#forOperator;
+  }
+
+  readonly #forRoom: Wait = { reason: Waiting.ForRoom, isOver: () => this.#hasRoom() };
+
+  /** An operator whose readers have gone is not resumed, so that ends its hold too. */
+  readonly #forOperator: Wait = {
+    reason: Waiting.ForPromise,
+    isOver: () => this.#countUnwanted() !== this.#unwantedBefore,
+  };
+
+  #hasRoom(): boolean {
+    let hasRoom = true;
+    for (const output of this.#chain.outputs) hasRoom = output.hasRoom() && hasRoom;
+    return hasRoom;
+  }
+
+  #countUnwanted(): number {
+    let count = 0;
+    for (const { host } of this.#resumable) if (host.out.isClosed()) count++;
+    return count;
+  }
+
+  #pending(): boolean {
+    return this.#resumable.some(
+      ({ operator, host }) => operator.pending?.() && !host.out.isClosed(),
+    );
+  }
+}
