@@ -16,8 +16,8 @@ import { RingWriter } from './ring-writer.js';
 /** Entries for all of a writer's channels together; each reader keeps a list as long as one share. */
 const DICTIONARY_BUDGET = 1 << 19;
 const LARGEST_DICTIONARY = 1 << 16;
-/** A sender whose overflow grows past this is in a call that cannot stop, and has to wait in it. */
-const MOST_OVERFLOW_BYTES = 1 << 15;
+/** A sender whose overflow passes this share of its ring is in a call that cannot stop, and must wait in it. */
+const MOST_OVERFLOW = 1 / 8;
 
 export interface EdgeWriterSetup {
   readonly buffer: SharedArrayBuffer;
@@ -212,8 +212,8 @@ export class EdgeWriter implements Output {
 
   #heedOverflow(ring: RingWriter): void {
     if (!ring.isOverflowing) return;
-    const { flow } = this.#setup;
-    if (ring.overflow.bytes > MOST_OVERFLOW_BYTES) flow.waitInCall(() => ring.drain());
+    const { flow, rings } = this.#setup;
+    if (ring.overflow.bytes > rings[0].capacity * 4 * MOST_OVERFLOW) flow.waitInCall(() => ring.drain());
     flow.endTurn();
   }
 

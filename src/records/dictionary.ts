@@ -2,8 +2,8 @@ import { detach } from '../core/detach.js';
 import { sparseBuffer } from '../core/sparse-buffer.js';
 import { hashText } from '../partitioning/key-hash.js';
 
-const enum Limit {
-  /** Up to here, hashing in JavaScript and one probe beat a Map, whose chains mispredict. */
+export const enum Limit {
+  /** Up to here, hashing in JavaScript and one probe beat V8's own tables. */
   ShortText = 24,
   LongestEntry = 128,
   /** Strings chosen to collide are written in full instead of slowing every look-up. */
@@ -37,14 +37,20 @@ export class Dictionary {
   /** The ids of short strings, by open addressing. */
   #slots = new Uint16Array(1 << Limit.FirstSlotBits);
   #shift = 32 - Limit.FirstSlotBits;
-  readonly #longIds = new Map<string, number>();
+  /**
+   * Not a Map: using a string as a property name makes V8 point it at one shared copy, after which
+   * every look-up and comparison of that string, on any branch, is by address.
+   */
+  #longIds: Record<string, number | undefined> = Object.create(null);
+  readonly #hashLong: (text: string) => number;
   readonly #keySite = new TextSite();
   /** keyBy looks a string up just before the encoder does. 0 if it found nothing. */
   #keyId = 0;
 
-  constructor(capacity: number, ringCount = 0) {
+  constructor(capacity: number, ringCount = 0, hashLong = hashText) {
     const buffer = sparseBuffer((4 + ringCount) * capacity);
     this.#capacity = capacity;
+    this.#hashLong = hashLong;
     this.#hashes = new Int32Array(buffer, 0, capacity);
     this.known = Array.from(
       { length: ringCount },
@@ -68,8 +74,14 @@ export class Dictionary {
       return hash;
     }
     const id = (this.#keyId = this.#lookUpOther(text, site));
-    return id === 0 ? hashText(text) : this.#hashes[id];
+    return id === 0 ? this.#hashLong(text) : this.#hashes[id];
   };
+
+  /** As `detach`, but it gives the dictionary's own copy of the string that was hashed last. */
+  detach(text: string): string {
+    const own = this.#texts[this.#keyId];
+    return Object.is(own, text) ? own : detach(text);
+  }
 
   #lookUp(text: string, site: TextSite): number {
     const isShort = site.resting === 0 && text.length <= Limit.ShortText;
@@ -102,7 +114,7 @@ export class Dictionary {
       return 0;
     }
     if (text.length > Limit.LongestEntry) return 0;
-    const id = this.#longIds.get(text);
+    const id = this.#longIds[text];
     if (id === undefined) return this.#miss(text, site);
     site.hits = (site.hits + 1) & 0x3fffffff;
     return id;
@@ -113,8 +125,9 @@ export class Dictionary {
     const id = this.#texts.length;
     if (id === this.#capacity || site.resting > 0) return 0;
     this.#texts.push(detach(text));
-    this.#hashes[id] = hashText(text);
-    if (text.length > Limit.ShortText) this.#longIds.set(this.#texts[id], id);
+    const isLong = text.length > Limit.ShortText;
+    this.#hashes[id] = isLong ? this.#hashLong(text) : hashText(text);
+    if (isLong) this.#longIds[this.#texts[id]] = id;
     else if (id * Limit.SlotsPerEntry > this.#slots.length) this.#grow();
     else this.#place(id);
     return id;
@@ -142,7 +155,7 @@ export class Dictionary {
       // Its entries are useless, or stale. Readers need no notice: each id is defined before its next use.
       this.#texts.length = 1;
       this.#slots.fill(0);
-      this.#longIds.clear();
+      this.#longIds = Object.create(null);
       this.#keyId = 0;
       for (const known of this.known) known.fill(0);
     } else {

@@ -1,6 +1,6 @@
-import { detach } from '../core/detach.js';
 import { badKey, type Key } from '../core/key.js';
 import { hashKey } from '../partitioning/key-hash.js';
+import { Dictionary, Limit } from '../records/dictionary.js';
 
 const enum Cell {
   Hash,
@@ -12,6 +12,9 @@ const enum Cell {
 const FIRST_CELLS = 8;
 /** Unknown to whoever chooses the keys, so that they cannot be made to collide. */
 const SEED = (Math.random() * 2 ** 32) | 0;
+/** So that a long key which many tables hold, such as one for each window, is hashed and copied once. */
+const longKeys = new Dictionary(1 << 14, 0, seededHash);
+const MOST_EXPECTED = 128;
 
 /**
  * Values by key, with keys compared by value and no limit on their number. A key has a slot, so that
@@ -23,11 +26,19 @@ export class KeyTable<V> {
   readonly keys: (Key | undefined)[] = [];
   readonly values: V[] = [];
   /** Open addressing, at most half full. */
-  #cells = new Int32Array(FIRST_CELLS * Cell.Words);
-  #mask = FIRST_CELLS * Cell.Words - Cell.Words;
+  #cells: Int32Array;
+  #mask: number;
   readonly #freeSlots: number[] = [];
   /** No two 32-bit integers share a hash, so among them a key need not be fetched and compared. */
   #onlyInt32 = true;
+
+  /** Growing is most of a small table's cost, so it starts with room for the keys that are `expected`. */
+  constructor(expected = 0) {
+    let cells = FIRST_CELLS;
+    while (cells <= Math.min(expected, MOST_EXPECTED - 1) * 2) cells *= 2;
+    this.#cells = new Int32Array(cells * Cell.Words);
+    this.#mask = this.#cells.length - Cell.Words;
+  }
 
   get size(): number {
     return this.keys.length - this.#freeSlots.length;
@@ -112,7 +123,7 @@ export class KeyTable<V> {
 
 /** A copy that shares nothing with the record it came from. Throws if `key` is not a key. */
 export function ownKey(key: unknown): Key {
-  if (typeof key === 'string') return detach(key);
+  if (typeof key === 'string') return longKeys.detach(key);
   // Adding 0 turns -0 into 0.
   if (typeof key === 'number') return key + 0;
   if (typeof key === 'boolean' || typeof key === 'bigint') return key;
@@ -126,15 +137,18 @@ function isInt32(key: unknown): key is number {
 
 /** Not Java's hash: a subtask's keys agree in part of that, and [0, 31] has the hash of [1, 0]. */
 function hashOf(key: unknown): number {
-  let hash = SEED;
-  if (typeof key === 'string') {
-    for (let i = 0; i < key.length; i++) hash = Math.imul(hash ^ key.charCodeAt(i), 0x01000193);
-  } else {
-    hash ^= isInt32(key) ? key : hashOther(key);
-  }
+  let hash: number;
+  if (typeof key !== 'string') hash = SEED ^ (isInt32(key) ? key : hashOther(key));
+  else hash = key.length > Limit.ShortText ? longKeys.hashKey(key) : seededHash(key);
   hash = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
   hash = Math.imul(hash ^ (hash >>> 13), 0xc2b2ae35);
   return hash ^ (hash >>> 16);
+}
+
+function seededHash(text: string): number {
+  let hash = SEED;
+  for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
+  return hash;
 }
 
 function hashOther(key: unknown): number {

@@ -17,10 +17,10 @@ function copyingKernel(copy: (value: unknown) => unknown, push: Push): Push {
   return (value, time) => push(typeof value === 'object' ? copy(value) : value, time);
 }
 
-function forkKernel(first: Push, second: Push): Push {
+/** Not a kernel: V8 would inline the branches into every operator before it, and compile them for each. */
+function fork(pushes: readonly Push[]): Push {
   return (value, time) => {
-    first(value, time);
-    second(value, time);
+    for (let i = 0; i < pushes.length; i++) pushes[i](value, time);
   };
 }
 
@@ -47,7 +47,7 @@ function joinBranches(
       );
     }),
   ];
-  return pushes.length === 0 ? () => {} : pushes.reduce((a, b) => specialise(forkKernel)(a, b));
+  return pushes.length === 1 ? pushes[0] : fork(pushes);
 }
 
 /** All that follows one operator. Records go to the branches with their tag; signals go to all. */

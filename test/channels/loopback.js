@@ -6,6 +6,7 @@ import { RingReader } from '#internal/channels/ring-reader.js';
 import { rebalance } from '#internal/partitioning/rebalance.js';
 import { ClassTable } from '#internal/records/classes.js';
 import { WireMemory } from '#internal/records/wire.js';
+import { handFlow } from '../support/host.js';
 
 /** Both ends of an edge on one thread. A full ring is emptied on the spot, unless `blocks` is false. */
 export function loopback(options = {}) {
@@ -25,8 +26,7 @@ export function loopback(options = {}) {
 
   function drain() {
     for (let more = true; more;) {
-      more = !writer.drainQueues();
-      writer.flush();
+      more = !writer.flush();
       for (current = 0; current < readers.length; current++) {
         const ring = readers[current];
         while (ring.acquire()) {
@@ -47,10 +47,9 @@ export function loopback(options = {}) {
     seed: 1,
     classes,
     bellOf: () => bell,
-    awaitRoom(isReady) {
-      if (blocks) while (!isReady()) drain();
-      return blocks;
-    },
+    flow: handFlow({
+      endTurn: () => blocks && drain(),
+    }),
   });
   return { writer, drain, memory, rings, readers };
 }

@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { OperatorContext } from '#internal/operators/context.js';
+import { handHost } from '../support/host.js';
 
 /**
  * Runs the subtasks of a source on this thread, in a seeded order, through up to `checkpoints`
@@ -65,13 +65,13 @@ export async function runToEnd(define, random, vary = () => ({})) {
   return runs;
 }
 
-async function cut({ source, context, entries }) {
-  await source.awaitQuiet?.();
+async function cut({ source, host, entries }) {
+  await source.settlePosition?.();
   if (source.owesRecords) source.poll(1);
   await setImmediate();
   return structuredClone({
     note: source.note(),
-    state: context.savedParts.get('subtask state')?.save(),
+    state: host.state.parts.get('subtask state')?.save(),
     count: entries.length,
     done: source.done,
   });
@@ -81,15 +81,11 @@ async function openSubtask(definition, { shared }, subtaskIndex, parallelism, fr
   const entries = [];
   let chunk = 0;
   const push = (record) => entries.push({ chunk, record });
-  const flow = { attention: new Int32Array(4), wake() {} };
-  const counter = () => ({ add() {} });
   const sides = new Map([['bad', push]]);
-  const { signal } = new AbortController();
-  const setup = { subtaskIndex, parallelism, flow, push, counter, sides, signal };
-  const context = new OperatorContext(setup);
-  const out = { push, signal: (_kind, value) => (chunk = value) };
-  const source = definition.create({ shared, flow, context, out, copy: structuredClone });
-  if (from) context.savedParts.get('subtask state')?.restore(structuredClone(from.states));
+  const out = { push, sides, signal: (_kind, value) => (chunk = value) };
+  const host = handHost({ subtaskIndex, parallelism, shared, out });
+  const source = definition.create(host);
+  if (from) host.state.parts.get('subtask state')?.restore(structuredClone(from.states));
   await source.open?.();
-  return { source, context, entries };
+  return { source, host, entries };
 }

@@ -1,4 +1,5 @@
 import { fileSource } from '#internal/connectors/reading/read-files.js';
+import { handFlow, handHost } from '../support/host.js';
 
 /**
  * Makes the subtasks of a file source on this thread, so that a test decides whose turn it is.
@@ -8,17 +9,15 @@ export async function makeSubtasks(format, paths, settings = {}) {
   const { parallelism = 1, ordered, repeatable, push, signal, bad, ...options } = settings;
   const definition = fileSource(format, paths, options);
   const { shared } = await definition.coordinate({ parallelism, ordered, repeatable });
-  const flow = { attention: new Int32Array(1), wake() {} };
-  const create = (_, subtaskIndex) =>
-    definition.create({
-      shared,
-      flow,
-      out: {
-        push: (record) => push?.(record, subtaskIndex),
-        signal: (kind, value) => signal(kind, value, subtaskIndex),
-      },
-      context: { subtaskIndex, counter: () => ({ add() {} }), emitTo: (_tag, r) => bad.push(r) },
-    });
+  const flow = handFlow();
+  function create(_, subtaskIndex) {
+    const out = {
+      push: (record) => push?.(record, subtaskIndex),
+      signal: (kind, value) => signal(kind, value, subtaskIndex),
+      sides: new Map([[options.onBadRecord?.tagName, (record) => bad.push(record)]]),
+    };
+    return definition.create(handHost({ shared, flow, subtaskIndex, parallelism, out }));
+  }
   const sources = Array.from({ length: parallelism }, create);
   for (const source of sources) await source.open();
   return { flow, sources };

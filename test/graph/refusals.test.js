@@ -21,8 +21,8 @@ const refusals = {
   'parallelism 0 in the options': [mapped, [/parallelism.*\b0/i], { parallelism: 0 }],
   'a fractional parallelism': [(env) => mapped(env).setParallelism(1.5), [/1\.5/]],
   'parallelism past the thread limit': [mapped, [/512/, /513/], { parallelism: 513 }],
-  'chains that together pass the thread limit': [
-    (env) => ten(env.setParallelism(300)).rescale().map(same),
+  'slot sharing groups that together pass the thread limit': [
+    (env) => ten(env.setParallelism(300)).rescale().map(same).slotSharingGroup('apart'),
     [/512/, /600/],
   ],
   'maxParallelism above 32768': [(env) => mapped(env.setMaxParallelism(32769)), [/32768/]],

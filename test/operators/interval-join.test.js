@@ -137,5 +137,5 @@ test('buffers reuse their room when the keys keep changing', () => {
     for (const side of [0, 1]) buffers.expire(side, time, 10);
   }
   assert.equal(buffers.size(), 22);
-  assert.ok(buffers.trees.records.length <= 25);
+  assert.ok(buffers.index.items.length <= 25);
 });

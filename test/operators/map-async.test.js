@@ -3,6 +3,7 @@ import { test } from 'node:test';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { mapAsyncOperator } from '#internal/operators/map-async.js';
 import { flaky, jittery, overtaking, stalled, stuck } from '../fixtures/map-async.js';
+import { handFlow, handHost } from '../support/host.js';
 import { ascending, deadline, range, startFor, tinyRings } from '../support/jobs.js';
 import { SharedCount, SharedLatch } from '../support/latch.js';
 
@@ -74,23 +75,20 @@ for (const ordered of [true, false]) {
   test(`signals are fences, and time follows each record (ordered: ${ordered})`, async () => {
     const seen = [];
     const answers = [];
-    const time = new Float64Array(2);
     const operator = mapAsyncOperator(
       (n) => new Promise((resolve) => answers.push(() => resolve(n))),
       { concurrency: 4, ordered },
-    ).create({
-      context: { signal: new AbortController().signal, keepUserState() {} },
-      flow: { time, attention: new Int32Array(2), hold() {}, wake() {} },
-      out: {
-        isClosed: () => false,
-        push: (n) => seen.push(`${n}@${time[0]}`),
-        signal: (_, n) => seen.push(`mark ${n}`),
-      },
-      copy: (value) => value,
-    });
+    ).create(
+      handHost({
+        flow: handFlow({ hold() {} }),
+        out: {
+          push: (n, { timestamp }) => seen.push(`${n}@${timestamp}`),
+          signal: (_, n) => seen.push(`mark ${n}`),
+        },
+      }),
+    );
     for (const n of range(4)) {
-      time[0] = n * 10;
-      operator.push(n);
+      operator.push(n, { timestamp: n * 10, watermark: -Infinity });
       if (n % 2 === 1) operator.signal(0, n);
     }
     assert.equal(answers.length, 4);

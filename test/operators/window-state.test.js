@@ -5,49 +5,29 @@ import { combiner } from '#internal/operators/windows/combiner.js';
 import { joinOperator } from '#internal/operators/windows/joins.js';
 import { windowOperator } from '#internal/operators/windows/window-operator.js';
 import { countWindowing, windowingOf } from '#internal/operators/windows/windowing.js';
+import { advanceTime } from '#internal/task/hosted.js';
 import { windowOf } from '../fixtures/windows.js';
+import { handHost, Signal } from '../support/host.js';
 import { ascending, assertSameRecords, range } from '../support/jobs.js';
 import { seededRandom } from '../support/random.js';
 import { randomCase } from '../support/window-model.js';
 
-/** A const enum leaves nothing to import. */
-const SIGNAL_IDLE = 3;
 const keyOf = ({ key }) => key;
 const sorted = (records) => records.map(({ value }) => value).sort(ascending);
 
 /** An operator on a host of its own, driven by hand. */
 function hosted(definition, output, channelCount = 1) {
-  const time = new Float64Array(2);
-  const parts = [];
-  const context = {
-    watermark: -Infinity,
-    emit: (value) => output.push(structuredClone(value)),
-    counter: () => ({ add() {} }),
-    kept: {},
-    keepUserState() {},
-    keep: (_, part) => parts.push(part),
-  };
-  const host = {
-    context,
-    flow: { time },
-    channelCount,
-    copy: structuredClone,
-    fail: (e) => e,
-    out: { signal() {} },
-  };
+  const push = (value) => output.push(structuredClone(value));
+  const host = handHost({ channelCount, out: { push } });
   const operator = definition.create(host);
   return {
     operator,
-    state: parts[0],
-    push(record, stamp) {
-      time.set([record.ts, stamp]);
-      (operator.pushRight && record.value % 2 ? operator.pushRight : operator.push)(record);
+    state: [...host.state.parts].find(([name]) => name.endsWith('windows'))?.[1],
+    push(record, watermark) {
+      const side = operator.pushRight && record.value % 2 ? operator.pushRight : operator.push;
+      side(record, { timestamp: record.ts, watermark });
     },
-    advance(watermark) {
-      if (watermark <= context.watermark) return;
-      time[1] = context.watermark;
-      operator.onWatermark?.((context.watermark = watermark));
-    },
+    advance: (watermark) => advanceTime({ operator, host }, watermark),
   };
 }
 
@@ -55,12 +35,12 @@ function hosted(definition, output, channelCount = 1) {
 function run(definition, { input, params }, channelCount, period) {
   const output = [];
   let subtask = hosted(definition, output, channelCount);
-  let stamp = -Infinity;
+  let own = -Infinity;
   for (const record of structuredClone(input)) {
-    subtask.push(record, stamp);
-    stamp = Math.max(stamp, record.ts - params.outOfOrderness - 1);
+    subtask.push(record, own);
+    own = Math.max(own, record.ts - params.outOfOrderness - 1);
     // Another channel holds the watermark back.
-    const watermark = channelCount === 1 ? stamp : stamp - 15;
+    const watermark = channelCount === 1 ? own : own - 15;
     subtask.advance(watermark);
     if (record.value % period !== 0) continue;
     const next = hosted(definition, output, channelCount);
@@ -128,6 +108,6 @@ test('a combiner empties itself before its subtask goes idle', () => {
   const windowing = windowingOf('window', windowOf({ window: 'tumbling', size: 10 }), {});
   const subtask = hosted(combiner(keyOf, foldAggregator('sum', 'value'), windowing), output);
   subtask.push({ key: 'a', ts: 1, value: 5 }, -Infinity);
-  subtask.operator.signal(SIGNAL_IDLE, 1);
+  subtask.operator.signal(Signal.Idle, 1);
   assert.deepEqual(output, [{ key: 'a', acc: 5 }]);
 });

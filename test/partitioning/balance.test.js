@@ -4,7 +4,8 @@ import { placed, stuck } from '../fixtures/balance.js';
 import { ascending, deadline, range, startFor, tinyRings } from '../support/jobs.js';
 import { SharedCount, SharedLatch } from '../support/latch.js';
 
-const MOST_DELAYED = 200;
+/** The stuck subtask has two batches of at most 256 from each sender. */
+const MOST_DELAYED = 1024;
 
 for (const [name, params, options] of [
   ['the first record', { senders: 1, stuckAt: 0 }, { parallelism: 2 }],

@@ -1,99 +1,93 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { setImmediate } from 'node:timers/promises';
-import { deadline, range } from '../support/jobs.js';
-import { Signal, wired } from './wired.js';
+import { Board } from '#internal/workers/board.js';
+import { Scheduler } from '#internal/workers/scheduler.js';
+import { deadline } from '../support/jobs.js';
 
-const IDLE = 2;
+// The values of const enums, which the build leaves out.
+const [FOR_INPUT, FOR_PROMISE] = [1, 4];
 const CANCELLED = 2;
-const never = () => false;
 
-/** Starts a sleep, and resolves once the scheduler has had its last look. */
-async function asleep(scheduler) {
-  const sleep = { ended: false };
-  await new Promise((resolve) => {
-    sleep.done = scheduler.sleep(IDLE, () => (resolve(), false)).then(() => (sleep.ended = true));
-  });
-  await setImmediate();
-  return sleep;
+/** A subtask that is done after its first turn, unless `overrides` say otherwise. */
+function subtask(rank, overrides) {
+  return {
+    rank,
+    waiting: FOR_INPUT,
+    isDone: false,
+    isReady() {
+      return !this.isDone;
+    },
+    takeTurn() {
+      this.isDone = true;
+    },
+    flushIfDue() {},
+    flush() {},
+    markStalled() {},
+    ...overrides,
+  };
 }
 
+function newThread(t) {
+  const alive = setInterval(() => {}, 1000);
+  t.after(() => clearInterval(alive));
+  const board = Board.create([[0]]);
+  return { board, scheduler: new Scheduler(board.bell(0), false) };
+}
+
+test('later chains get their turns first', deadline, async (t) => {
+  const turns = [];
+  function takeTurn() {
+    this.isDone = turns.push(this.rank) > 3;
+  }
+  await newThread(t).scheduler.run([1, 0, 2].map((rank) => subtask(rank, { takeTurn })));
+  assert.deepEqual(turns, [2, 1, 0, 2, 1, 0]);
+});
+
 for (const [cause, wake] of Object.entries({
-  'its own wake': ({ senders }) => senders[0].scheduler.wake(),
+  'its own wake': ({ scheduler }) => scheduler.wake(),
   'a stop': ({ board }) => board.requestStop(),
   'a checkpoint': ({ board }) => board.requestCheckpoint(1, false),
   'a halt': ({ board }) => board.requestHalt(CANCELLED),
-  'a reader that closes': ({ gate }) => gate.close(),
 })) {
-  test(`a sleep lasts until ${cause}`, deadline, async (t) => {
-    const wires = wired(t, [{}]);
-    const sleep = await asleep(wires.senders[0].scheduler);
-    assert.equal(sleep.ended, false);
-    wake(wires);
-    assert.equal(await sleep.done, true);
+  test(`a thread flushes, and then sleeps until ${cause}`, deadline, async (t) => {
+    const thread = newThread(t);
+    let [looks, ready] = [0, false];
+    const sleeper = subtask(0, {
+      isDirty: true,
+      isReady: () => (looks++, ready),
+      flush: () => (sleeper.isDirty = false),
+    });
+    const running = thread.scheduler.run([sleeper]);
+    while (sleeper.isDirty) await setImmediate();
+    const looksAsleep = looks;
+    ready = true;
+    for (let turn = 0; turn < 10; turn++) await setImmediate();
+    assert.equal(looks, looksAsleep);
+    wake(thread);
+    await running;
+    assert.equal(sleeper.isDone, true);
   });
 }
 
-test('a wake before a sleep counts until the next turn', deadline, async (t) => {
-  const [{ scheduler }] = wired(t, [{}]).senders;
-  scheduler.wake();
-  await scheduler.sleep(IDLE, assert.fail);
-  scheduler.beginTurn();
-  assert.equal((await asleep(scheduler)).ended, false);
-});
-
-test('what is buffered is published before a sleep', deadline, async (t) => {
-  const { senders, read } = wired(t, [{}]);
-  senders[0].writer.push(1);
-  assert.deepEqual(read(), []);
-  await asleep(senders[0].scheduler);
-  assert.deepEqual(read(), [1]);
-});
-
-test('a halt ends the wait for a promise, and the next turn', deadline, async (t) => {
-  const { board, senders } = wired(t, [{}]);
-  const [{ scheduler }] = senders;
-  assert.equal(await scheduler.settle(setImmediate('done')), 'done');
-  const waiting = scheduler.settle(new Promise(never));
-  board.requestHalt(CANCELLED);
-  await assert.rejects(waiting, { name: 'AbortError' });
-  assert.throws(() => scheduler.beginTurn(), { name: 'AbortError' });
-});
-
-test('a full ring holds a subtask that may not block, and loses nothing', (t) => {
-  const { senders, read } = wired(t, [{}]);
-  const [{ scheduler, writer, send }] = senders;
-  send(...range(500));
-  assert.equal(scheduler.held, true);
-  const records = [];
-  while (records.length < 500) {
-    records.push(...read());
-    writer.drainQueues();
-    writer.flush();
-  }
-  assert.deepEqual(records, range(500));
-});
-
-test('a watermark behind a full ring goes out, whenever room comes', deadline, async (t) => {
-  for (const roomComesFirst of [true, false]) {
-    // One of these counts fills the ring exactly, so that only the watermark has to wait.
-    for (const count of range(70)) {
-      const { senders, read } = wired(t, [{ timed: true }]);
-      const [{ scheduler, writer }] = senders;
-      for (const n of range(count)) writer.push(n);
-      if (scheduler.held) continue;
-      writer.signal(Signal.Watermark, 5);
-      writer.flush();
-      const seen = roomComesFirst ? read() : [];
-      const sleep = await asleep(scheduler);
-      seen.push(...read());
-      if (!roomComesFirst && seen.length === count) {
-        await sleep.done;
-        scheduler.beginTurn();
-        await asleep(scheduler);
-        seen.push(...read());
-      }
-      assert.deepEqual(seen, [...range(count), ['Watermark', 5]]);
-    }
-  }
-});
+for (const [name, reader, expected] of [
+  ['runs the later subtasks until there is room', {}, true],
+  ['gives up on one that needs the event loop', { waiting: FOR_PROMISE, isReady: () => false }, false],
+]) {
+  test(`a wait inside a call ${name}`, deadline, async (t) => {
+    const { scheduler } = newThread(t);
+    let [inCall, outcome] = [false, undefined];
+    const later = subtask(2, { isReady: () => inCall && !later.isDone, ...reader });
+    const earlier = subtask(0);
+    const caller = subtask(1, {
+      takeTurn() {
+        inCall = true;
+        const hadRoom = scheduler.waitInCall(this, () => later.isDone, assert.fail);
+        outcome = { hadRoom, earlierRan: earlier.isDone };
+        this.isDone = later.isDone = true;
+      },
+    });
+    await scheduler.run([earlier, caller, later]);
+    assert.deepEqual(outcome, { hadRoom: expected, earlierRan: false });
+  });
+}

@@ -45,7 +45,7 @@ function panesKernel(
   { firstAt, lastAt, dueAt }: Grid,
   { spill, bypass, mayRest }: PaneOutlet,
   queue: TimeQueue<Pane>,
-  newTable: () => KeyTable<unknown>,
+  newTable: (expected?: number) => KeyTable<unknown>,
 ): Panes {
   /** By first + last, which grows from each pane to the next. */
   const panes = new Map<number, Pane>();
@@ -58,7 +58,7 @@ function panesKernel(
   function paneAt(first: number, last: number, timestamp: number): Pane {
     let pane = panes.get(first + last);
     if (pane === undefined) {
-      pane = { first, last, timestamp, table: newTable() };
+      pane = { first, last, timestamp, table: newTable(recent?.table.size) };
       panes.set(first + last, pane);
       queue.add(dueAt(first), pane);
       held += Limit.PaneWeight;
@@ -120,5 +120,5 @@ function panesKernel(
 
 /** Folds each record once, however many windows it is in. Its memory is bounded. */
 export function createPanes(host: Host, input: WindowInput, grid: Grid, outlet: PaneOutlet): Panes {
-  return specialise(panesKernel)(host, input, grid, outlet, new TimeQueue(), () => new KeyTable());
+  return specialise(panesKernel)(host, input, grid, outlet, new TimeQueue(), (expected) => new KeyTable(expected));
 }

@@ -4,8 +4,8 @@ import { connectedOperator } from '#internal/operators/connected.js';
 import { mapOperator } from '#internal/operators/per-record.js';
 import { fieldReducer } from '#internal/operators/reducers.js';
 import { rollingOperator } from '#internal/operators/rolling.js';
-import { ascending, assertSameRecords, deadline, range } from '../../support/jobs.js';
-import { seededRandom } from '../../support/random.js';
+import { ascending, assertSameRecords, deadline, range } from '../support/jobs.js';
+import { seededRandom } from '../support/random.js';
 import { hosted, keyedSubtask, restored } from './harness.js';
 
 const KEYS = [0, 1, '1', true, 'a key of some length', [1], [1, 2], ['1,2'], [[1], 2]];
@@ -66,7 +66,7 @@ for (const options of [undefined, { ttlMs: 50 }]) {
           for (const kind of ['value', 'list', 'map']) ctx[`${kind}State`](kind, options).clear();
         });
       }
-      assert.equal(subtask.context.slots.size, 0);
+      assert.equal(subtask.host.state.keys.size, 0);
     }
   });
 }
@@ -95,7 +95,7 @@ test('event timers agree with a model, across restores', () => {
       if (random.next() < 0.002) subtask = restored(keyedSubtask(), subtask);
     }
     advance(Infinity);
-    assert.equal(subtask.context.slots.size, 0);
+    assert.equal(subtask.host.state.keys.size, 0);
   }
 });
 
@@ -133,7 +133,7 @@ test('expired state is freed though nothing reads it', (t) => {
       ctx.mapState('map', { ttlMs: 300 }).set(1, 1);
     });
   }
-  const keysAfter = (ms) => [t.mock.timers.tick(ms), subtask.context.slots.size].at(-1);
+  const keysAfter = (ms) => [t.mock.timers.tick(ms), subtask.host.state.keys.size].at(-1);
   assert.deepEqual([keysAfter(299), keysAfter(100)], [100, 0]);
 });
 
@@ -154,7 +154,7 @@ test('a time to live may change between a checkpoint and its restore', (t) => {
       expected,
     );
     subtask.withKey('a', () => state.clear());
-    assert.equal(subtask.context.slots.size, 0);
+    assert.equal(subtask.host.state.keys.size, 0);
   }
 });
 
@@ -184,7 +184,7 @@ for (const kind of ['valueState', 'listState', 'mapState']) {
     const held = () => ['a', 'b'].map((key) => subtask.withKey(key, () => holds(handle)));
     assert.deepEqual(held(), [true, true]);
     t.mock.timers.tick(100);
-    assert.deepEqual([held(), subtask.context.slots.size], [[false, false], 0]);
+    assert.deepEqual([held(), subtask.host.state.keys.size], [[false, false], 0]);
   });
 }
 

@@ -1,5 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { Spool } from '#internal/channels/spool.js';
+import { ClassTable } from '#internal/records/classes.js';
+import { range } from '../support/jobs.js';
 import { wired } from './wired.js';
 
 const sends = ({ senders }) => senders.map(({ send }) => send);
@@ -19,13 +22,13 @@ test('a channel waits at a barrier until the others have reached it or ended', (
   const [a, b, c] = sends(wires);
   a(1, ['Barrier', 1], 2);
   b(3);
-  assert.deepEqual([read().toSorted(), gate.isAligned], [[1, 3], false]);
+  assert.deepEqual([read().toSorted(), gate.barrier], [[1, 3], undefined]);
   b(['Barrier', 1], 4);
-  assert.deepEqual([read(), gate.isAligned], [[], false]);
+  assert.deepEqual([read(), gate.barrier], [[], undefined]);
   c(5, 'end');
-  assert.deepEqual([read(), gate.isAligned], [[5], true]);
+  assert.deepEqual([read(), gate.barrier], [[5], 1]);
   gate.passBarrier();
-  assert.deepEqual([read().toSorted(), gate.isAligned, gate.done], [[2, 4], false, false]);
+  assert.deepEqual([read().toSorted(), gate.barrier, gate.done], [[2, 4], undefined, false]);
   a('end');
   b('end');
   assert.deepEqual([read(), gate.done], [[], true]);
@@ -61,14 +64,16 @@ test('chunks pass in their order, and what follows the last ones a channel at a 
 });
 
 test('the input that is read second is kept, in order, until the first has ended', (t) => {
-  const wires = wired(t, [{ side: 0 }, { side: 1 }], { readsFirst: 0 });
-  const { board, read } = wires;
+  const onFirstEnded = t.mock.fn();
+  const order = { first: 0, spool: new Spool(new ClassTable()), onFirstEnded };
+  const wires = wired(t, [{ side: 0 }, { side: 1 }], order);
+  const { read } = wires;
   const [first, second] = sends(wires);
   second(1, 2);
   first(3);
-  assert.deepEqual([read(), board.hasReleasedSources(2)], [[3], false]);
+  assert.deepEqual([read(), onFirstEnded.mock.callCount() > 0], [[3], false]);
   first('end');
-  assert.deepEqual([read(), board.hasReleasedSources(2)], [['right 1', 'right 2'], true]);
+  assert.deepEqual([read(), onFirstEnded.mock.callCount() > 0], [['right 1', 'right 2'], true]);
   second(4);
   assert.deepEqual(read(), ['right 4']);
 });
@@ -78,4 +83,26 @@ test('a gate that closes tells its senders', (t) => {
   assert.equal(senders[0].writer.isClosed(), false);
   gate.close();
   assert.equal(senders[0].writer.isClosed(), true);
+});
+
+test('a full ring ends the turn of its sender, and loses nothing', (t) => {
+  const { senders, read } = wired(t, [{}]);
+  const [{ flow, send }] = senders;
+  assert.deepEqual([send(...range(500)), flow.held], [false, true]);
+  const records = [];
+  while (!send()) records.push(...read());
+  assert.deepEqual([...records, ...read()], range(500));
+});
+
+test('a flush is not complete while a watermark waits behind a full ring', (t) => {
+  // One of these counts fills the ring exactly, so that only the watermark has to wait.
+  for (const count of range(70)) {
+    const { senders, read } = wired(t, [{ timed: true }]);
+    const [{ send }] = senders;
+    const seen = [];
+    for (let isAll = send(...range(count), ['Watermark', 5]); !isAll; isAll = send()) {
+      seen.push(...read());
+    }
+    assert.deepEqual([...seen, ...read()], [...range(count), ['Watermark', 5]]);
+  }
 });

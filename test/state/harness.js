@@ -1,16 +1,24 @@
-import { OperatorContext } from '#internal/operators/context.js';
+import { NO_TIME } from '#internal/core/flow.js';
 import { keyed } from '#internal/operators/keyed.js';
 import { processOperator } from '#internal/operators/per-record.js';
+import { UserContext } from '#internal/operators/user-context.js';
+import { advanceTime } from '#internal/task/hosted.js';
+import { handHost } from '../support/host.js';
 
 /** One subtask of an operator, with no threads or rings around it. */
 export function hosted(definition, { subtaskIndex = 0, parallelism = 1 } = {}) {
   const output = [];
   const push = (value) => output.push(structuredClone(value));
-  const flow = { attention: new Int32Array(2), time: new Float64Array(8), wake() {} };
-  const context = new OperatorContext({ subtaskIndex, parallelism, flow, push, sides: new Map() });
-  const out = { push, signal() {}, isClosed: () => false };
-  const operator = definition.create({ context, flow, out, fail: (error) => error });
-  return { context, operator, output };
+  const host = handHost({ subtaskIndex, parallelism, out: { push } });
+  const operator = definition.create(host);
+  return {
+    host,
+    operator,
+    output,
+    get context() {
+      return new UserContext(host);
+    },
+  };
 }
 
 /** A keyed process whose records are `[key, (ctx) => void]`. Its timers emit `[time, key]`. */
@@ -24,12 +32,11 @@ export function keyedSubtask() {
     ...subtask,
     withKey(key, act) {
       let result;
-      subtask.operator.push([key, (ctx) => void (result = act(ctx))]);
+      subtask.operator.push([key, (ctx) => void (result = act(ctx))], NO_TIME);
       return result;
     },
     advance(watermark) {
-      subtask.context.watermark = watermark;
-      subtask.operator.onWatermark(watermark);
+      advanceTime(subtask, watermark);
       return subtask.output.splice(0);
     },
   };
@@ -37,8 +44,8 @@ export function keyedSubtask() {
 
 /** Moves state as a checkpoint does, from all the `old` subtasks to a new one. */
 export function restored(target, ...old) {
-  for (const [name, part] of target.context.savedParts) {
-    const parts = old.map(({ context }) => context.savedParts.get(name));
+  for (const [name, part] of target.host.state.parts) {
+    const parts = old.map(({ host }) => host.state.parts.get(name));
     if (part.kind === 'subtask') part.restore(structuredClone(parts.map((from) => from.save())));
     else for (const from of parts) from.save((...entry) => part.restore(...structuredClone(entry)));
   }

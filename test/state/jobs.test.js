@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { PassThrough } from 'node:stream';
 import { test } from 'node:test';
-import * as jobs from '../../fixtures/state.js';
-import { assertSameRecords, byLabel, deadline, range, tinyRings } from '../../support/jobs.js';
+import * as jobs from '../fixtures/state.js';
+import { assertSameRecords, byLabel, deadline, range, tinyRings } from '../support/jobs.js';
 
-const recordings = new URL('../../fixtures/flink/event-time.json', import.meta.url);
+const recordings = new URL('../fixtures/flink/event-time.json', import.meta.url);
 const { cases } = JSON.parse(readFileSync(recordings, 'utf8'));
 
 for (const { name, input, params, output } of cases.filter(({ kind }) => kind === 'timers')) {
