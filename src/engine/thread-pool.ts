@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
@@ -26,8 +27,8 @@ export class ThreadPool implements Workers {
 
   static async start(threadCount: number, maxHeapMb?: number): Promise<ThreadPool> {
     const filename = findWorkerEntry();
-    // Imported here, as every worker loads the library and none needs a pool.
-    const { Piscina } = await import('piscina');
+    // Loaded here, as no worker needs it. An import() would also scan its files for exports.
+    const { Piscina } = createRequire(filename)('piscina') as typeof import('piscina');
     const { budgets, roomMb } = heapBudgets(threadCount, maxHeapMb);
     return new ThreadPool(
       new Piscina({

@@ -5,7 +5,7 @@ import { call, type Hosted, markRunning } from './hosted.js';
 import { type TaskControl, type Turns, type Wait, Waiting } from './ports.js';
 
 /** A turn aims to take this long, by adjusting how many records it asks for. */
-export const TURN_MS = 0.5;
+export const TURN_MS = 2;
 const LARGEST_BUDGET = 1 << 16;
 /** What follows a pause this long may be far slower than what came before it. */
 const PAUSE_MS = 20;

@@ -16,8 +16,10 @@ import type { Report, SubtaskSpec } from './protocol.js';
 import { openGate, openWriter } from './ring-ends.js';
 import type { Scheduled, Scheduler } from './scheduler.js';
 
-/** The longest that a record waits in a buffer while its thread is busy. */
+/** The longest that a record waits in a buffer while other subtasks keep its thread busy. */
 const FLUSH_MS = 1;
+/** The same while its own subtask has a backlog. Every flush may cost a thread switch. */
+const BUSY_FLUSH_MS = 8;
 /** A call that emits for longer than this lets the later subtasks of its thread run. */
 const LONG_CALL_MS = 4;
 
@@ -151,7 +153,8 @@ export class Subtask implements Scheduled, TaskControl {
   }
 
   flushIfDue(now: number): void {
-    if (!this.isDirty || now - this.#flushedAt < FLUSH_MS) return;
+    const dueMs = this.waiting === Waiting.ForTurn ? BUSY_FLUSH_MS : FLUSH_MS;
+    if (!this.isDirty || now - this.#flushedAt < dueMs) return;
     this.#flushedAt = now;
     this.flush();
   }
