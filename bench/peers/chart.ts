@@ -1,3 +1,4 @@
+import { xml } from '#internal/views/xml.js';
 import { rounded } from './results.js';
 
 const WIDTH = 720;
@@ -5,8 +6,6 @@ const LEFT = 150;
 const RIGHT = 60;
 const TOP = 40;
 const ROW = 20;
-
-const escaped = (text: string): string => text.replace(/[<&]/g, (c) => `&#${c.charCodeAt(0)};`);
 
 /** An SVG with a bar per ratio, and a line at 1, where both sides are equal. */
 export function ratioChart(title: string, bars: { label: string; value: number }[]): string {
@@ -18,7 +17,7 @@ export function ratioChart(title: string, bars: { label: string; value: number }
     const y = TOP + index * ROW;
     const fill = value >= 1 ? '#2b7bba' : '#d1603d';
     return [
-      `<text x="${LEFT - 8}" y="${y + 12}" text-anchor="end">${escaped(label)}</text>`,
+      `<text x="${LEFT - 8}" y="${y + 12}" text-anchor="end">${xml(label)}</text>`,
       `<rect x="${LEFT}" y="${y}" width="${length(value)}" height="${ROW - 5}" fill="${fill}"/>`,
       `<text x="${LEFT + length(value) + 6}" y="${y + 12}">${rounded(value)}x</text>`,
     ];
@@ -26,7 +25,7 @@ export function ratioChart(title: string, bars: { label: string; value: number }
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" width="${WIDTH}" height="${bottom + 28}" font-family="sans-serif" font-size="12">`,
     '<rect width="100%" height="100%" fill="white"/>',
-    `<text x="${LEFT}" y="24" font-size="14" font-weight="bold">${escaped(title)}</text>`,
+    `<text x="${LEFT}" y="24" font-size="14" font-weight="bold">${xml(title)}</text>`,
     ...rows,
     `<path d="M${level} ${TOP - 4}V${bottom}" stroke="black" stroke-dasharray="3"/>`,
     `<text x="${level}" y="${bottom + 16}" text-anchor="middle">equal</text>`,

@@ -67,7 +67,7 @@ async function compare(chosen: typeof allCases, options: Options): Promise<void>
       // After every case, so that an interrupted run keeps what it measured.
       if (options.json) writeFileSync(options.json, `${JSON.stringify(results, null, 2)}\n`);
     }
-    const mean = describeMean(group, results.slice(-entries.length));
+    const mean = describeMean(group, results.slice(-entries.length), true);
     if (mean) console.log(`  ${mean}`);
   }
 }

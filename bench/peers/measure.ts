@@ -5,7 +5,7 @@ import { buildSync } from 'esbuild';
 import { verify, type Tally } from '#internal/bench/checked-run.js';
 import { units, type Case, type Run, type Side } from './case.js';
 
-const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+const ROOT = fileURLToPath(new URL('.', import.meta.resolve('millrace/package.json')));
 const COMPILED = 'build/scripts';
 const FLINK = 'bench/peers/flink/run';
 const TIMEOUT_MS = 10 * 60_000;

@@ -5,7 +5,7 @@ import { format, resolveConfig } from 'prettier';
 import type { Group } from './case.js';
 import { groups } from './cases/index.js';
 import { ratioChart } from './chart.js';
-import { describeMean, describePeers, figure, ratio, verdicts, type Result } from './results.js';
+import { describeMean, describePeers, figure, ratio, type Result } from './results.js';
 
 const DOCS = fileURLToPath(new URL('../../docs/', import.meta.url));
 const PAGE = `${DOCS}performance.md`;
@@ -22,10 +22,9 @@ function table(group: Group, results: Result[]): string {
       `\`${result.name}\``,
       `${figure(result.samples.millrace)} ${result.unit}`,
       describePeers(result).join('; '),
-      verdicts(result),
     ),
   );
-  const head = [row('Case', 'Millrace', 'Peers (ratio)', 'Target'), row('-', '-:', '-', '-')];
+  const head = [row('Case', 'Millrace', 'Peers (ratio)'), row('-', '-:', '-')];
   const parts = [
     conditions(results[0]),
     [...head, ...rows].join('\n'),

@@ -55,10 +55,14 @@ export const describePeers = (result: Result): string[] =>
   );
 
 /** The line on a group's geometric mean, if it has one and all its cases were compared. */
-export function describeMean({ mean, cases }: Group, results: Result[]): string | undefined {
+export function describeMean(
+  { mean, cases }: Group,
+  results: Result[],
+  judged = false,
+): string | undefined {
   if (!mean || results.length < cases.length) return undefined;
   const logs = results.map((result) => Math.log(ratio(result, mean.against)));
   const value = Math.exp(logs.reduce((sum, log) => sum + log) / logs.length);
   if (Number.isNaN(value)) return undefined;
-  return `Geometric mean of the ${logs.length} ratios: ${rounded(value)}x (${judgeRatio(value, mean)}).`;
+  return `Geometric mean of the ${logs.length} ratios: ${rounded(value)}x${judged ? ` (${judgeRatio(value, mean)})` : ''}.`;
 }

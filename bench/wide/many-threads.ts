@@ -1,6 +1,7 @@
-// Three keyed stages at a high parallelism, in a process of its own: prints what they cost.
+// A source and four keyed stages at a high parallelism, in a process of its own: prints what they cost.
 import { defineJob, isMain, type DataStream } from 'millrace';
 import { createClock, tallySink, verify } from '#internal/bench/checked-run.js';
+import { threadCount } from '#internal/views/plan-words.js';
 import { digest, each, readings, type Reading } from './readings.js';
 
 /** Few, so that the figures are those of the threads and rings, not of the work. */
@@ -25,7 +26,7 @@ const job = defineJob(import.meta.url, (env, { began }: { began: BigInt64Array }
     if (record.seq === 0) began[0] = process.hrtime.bigint();
     return record;
   });
-  for (const field of ['device', 'level', 'seq'] as const) {
+  for (const field of ['device', 'level', 'seq', 'device'] as const) {
     stream = stream.keyBy((record) => record[field]).map((record) => record);
   }
   stream.addSink(tallySink(createClock(), digest));
@@ -41,11 +42,11 @@ if (isMain(import.meta.url)) {
   const asked = performance.now();
   running.metrics();
   const metricsMs = performance.now() - asked;
-  const { subtasks, edges, counters } = await running.result;
+  const { edges, counters } = await running.result;
   const { maxRSS, userCPUTime, systemCPUTime } = process.resourceUsage();
   const footprint: Footprint = {
     parallelism,
-    threads: subtasks.length,
+    threads: threadCount(job.topology({ began }, { parallelism })),
     channels: edges.reduce((sum, { channels }) => sum + channels.length, 0),
     sharedBytes,
     peakBytes: maxRSS * 1024,

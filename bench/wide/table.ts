@@ -51,7 +51,7 @@ export function table(rows: Row[]): string {
 }
 
 export const describeFootprint = (used: Footprint): string =>
-  `Three keyed stages at parallelism ${used.parallelism}: ${used.threads} threads, ` +
+  `Five stages at parallelism ${used.parallelism}: ${used.threads} threads, ` +
   `${used.channels} channels, ${megabytes(used.sharedBytes)} MB of rings and counters, ` +
   `${megabytes(used.peakBytes)} MB resident, first record after ${whole(used.startMs)} ms, ` +
   `done after ${whole(used.wallMs)} ms (${whole(used.cpuMs)} ms of CPU), ` +

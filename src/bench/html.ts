@@ -1,3 +1,4 @@
+import { xml } from '../views/xml.js';
 import { type BenchReport, type Section, sectionsOf, type Table } from './tables.js';
 
 const STYLE = `
@@ -19,8 +20,7 @@ th:first-child { padding-left: 0; text-align: left }
 .chart div { height: 0.95rem; min-width: 2px; background: var(--bar); border-radius: 0 4px 4px 0; print-color-adjust: exact }
 `;
 
-const escaped = (text: string): string => text.replace(/[<>&"']/g, (c) => `&#${c.charCodeAt(0)};`);
-const tag = (name: string, text: string): string => `<${name}>${escaped(text)}</${name}>`;
+const tag = (name: string, text: string): string => `<${name}>${xml(text)}</${name}>`;
 
 function tableHtml({ title, columns, rows }: Table, longest: number): string {
   const head = columns.map((name) => tag('th', name));

@@ -1,3 +1,4 @@
+import { sum } from '../core/numbers.js';
 import { Bench, type Statistics, type Task } from 'tinybench';
 
 export function statisticsOf({ name, result }: Task): Statistics {
@@ -20,10 +21,8 @@ export async function sample(
 
 export const unique = <T>(values: readonly T[]): T[] => [...new Set(values)];
 
-export const total = (values: readonly number[]): number => values.reduce((a, b) => a + b, 0);
-
 /** The largest count over the mean: 1 if they are equal, and n if one of n has everything. */
 export function imbalanceOf(counts: readonly number[]): number {
-  const sum = total(counts);
-  return sum === 0 ? 1 : (Math.max(...counts) * counts.length) / sum;
+  const total = sum(counts);
+  return total === 0 ? 1 : (Math.max(...counts) * counts.length) / total;
 }

@@ -1,11 +1,12 @@
 // Times an edge while it runs, so that a case takes as long on a slow machine as on a fast one, and
 // neither starting threads nor compiling is in the figure.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { sum } from '../core/numbers.js';
 import type { JobMetrics } from '../engine/metrics.js';
 import { bytesPerRecord, createPhaseWord, Phase, sendersReported } from './allocation-meter.js';
 import { createClock, verify } from './checked-run.js';
 import { copiesOf, type Edge, exchangeJob, tallyOfSenders } from './exchange-job.js';
-import { imbalanceOf, sample, total } from './sampling.js';
+import { imbalanceOf, sample } from './sampling.js';
 
 const POLL_MS = 5;
 
@@ -41,7 +42,7 @@ export async function measureExchange(
   const run = exchangeJob.start(params, { signal });
   const copies = copiesOf(edge);
   const countsOf = ({ subtasks }: JobMetrics): number[] => subtasks.map((s) => s.recordsIn);
-  const arrived = (): number => total(countsOf(run.metrics()).slice(edge.up)) / copies;
+  const arrived = (): number => sum(countsOf(run.metrics()).slice(edge.up)) / copies;
 
   // The source is endless, so the result comes early only as a failure.
   const ended = new AbortController();

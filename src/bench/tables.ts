@@ -1,4 +1,5 @@
 // A report as rows of text, which the terminal and the page both show.
+import { percent } from '../core/numbers.js';
 import { unique } from './sampling.js';
 import type { StrategyReport } from './strategies.js';
 import type { JobReport } from './user-job.js';
@@ -20,7 +21,6 @@ export interface Section {
 
 const UNSTEADY = 0.5;
 
-const percent = (share: number): string => `${(share * 100).toFixed(0)}%`;
 const times = (ratio: number): string => `${ratio.toFixed(2)}x`;
 
 function rate(perSecond: number): string {

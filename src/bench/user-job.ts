@@ -1,5 +1,6 @@
 // Times the user's own job, from start to end, at several parallelisms.
 import { availableParallelism } from 'node:os';
+import { sum } from '../core/numbers.js';
 import type { Job } from '../api/job.js';
 import { checkInteger, checkOptions } from '../core/checks.js';
 import type { JobResult, SubtaskMetrics } from '../engine/metrics.js';
@@ -7,7 +8,7 @@ import type { RunOptions } from '../engine/options.js';
 import { checkList } from './checks.js';
 import { digestOf } from './digest.js';
 import { describeMachine } from './machine.js';
-import { imbalanceOf, sample, total } from './sampling.js';
+import { imbalanceOf, sample } from './sampling.js';
 
 export interface JobBenchOptions {
   /** By default 1, 2, 4, ... up to the number of cores. */
@@ -127,5 +128,5 @@ function chainsOf({ subtasks }: JobResult): SubtaskMetrics[][] {
 
 function recordsRead({ subtasks, edges }: JobResult): number {
   const fed = new Set(edges.map((edge) => edge.to));
-  return total(subtasks.filter(({ operators }) => !fed.has(operators[0])).map(recordsIn));
+  return sum(subtasks.filter(({ operators }) => !fed.has(operators[0])).map(recordsIn));
 }

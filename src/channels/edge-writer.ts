@@ -213,7 +213,8 @@ export class EdgeWriter implements Output {
   #heedOverflow(ring: RingWriter): void {
     if (!ring.isOverflowing) return;
     const { flow, rings } = this.#setup;
-    if (ring.overflow.bytes > rings[0].capacity * 4 * MOST_OVERFLOW) flow.waitInCall(() => ring.drain());
+    if (ring.overflow.bytes > rings[0].capacity * 4 * MOST_OVERFLOW)
+      flow.waitInCall(() => ring.drain());
     flow.endTurn();
   }
 

@@ -1,6 +1,6 @@
-export function sum(numbers: Iterable<number>): number {
+export function sum(numbers: Iterable<number | null>): number {
   let total = 0;
-  for (const number of numbers) total += number;
+  for (const number of numbers) total += number ?? 0;
   return total;
 }
 

@@ -9,6 +9,7 @@ import {
   operatorRows,
 } from './plan-words.js';
 import { plainText } from './terminal-text.js';
+import { xml } from './xml.js';
 
 /** SVG elements, drawn from their top left corner. */
 export interface Shape extends Size {
@@ -23,13 +24,6 @@ const WIDEST_NAME = 260;
 const WIDEST_NOTE = 150;
 const WIRE_LENGTH = { right: 56, down: 28 };
 const SUBTASK_GAP = { right: 11, down: 16 };
-
-/** Text for an element or an attribute. XML has no way to write some characters at all. */
-export function xml(text: string): string {
-  return plainText(text.toWellFormed())
-    .replace(/[\ufffe\uffff]/g, '\ufffd')
-    .replace(/[&<>"']/g, (sign) => `&#${sign.charCodeAt(0)};`);
-}
 
 /** In ems, on the wide side: the font is the viewer's. */
 function widthOf(sign: string): number {

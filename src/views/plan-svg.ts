@@ -1,6 +1,7 @@
 import type { Topology } from '../graph/topology.js';
 import { type Box, type Direction, layOut } from './plan-layout.js';
-import { chainShape, labelShape, type Shape, xml } from './plan-shapes.js';
+import { chainShape, labelShape, type Shape } from './plan-shapes.js';
+import { xml } from './xml.js';
 import { PLAN_STYLE } from './plan-style.js';
 import { planSummary } from './plan-words.js';
 

@@ -1,5 +1,6 @@
 import type { Topology, TopologyEdge } from '../graph/topology.js';
 import {
+  chainThreads,
   chainTitle,
   chainWidth,
   edgeNotes,
@@ -14,7 +15,7 @@ import { plainText } from './terminal-text.js';
 export function planText(topology: Topology): string {
   const lines = [planSummary(topology)];
   topology.chains.forEach((chain, index) => {
-    lines.push('', `${chainTitle(index)}, ${chainWidth(chain)}`);
+    lines.push('', [chainTitle(index), chainWidth(chain), ...chainThreads(chain)].join(', '));
     const leaving = topology.edges.filter(({ from }) => from.chain === index);
     operatorRows(chain).forEach(({ operator, depth, startsBranch }, row) => {
       const indent = '  '.repeat(depth + 1);

@@ -47,17 +47,29 @@ export function chainWidth({ onCaller, parallelism }: TopologyChain): string {
   return onCaller ? 'calling thread' : `parallelism ${parallelism}`;
 }
 
+/** Numbered from 1, as chains are. Chains that name the same thread share it. */
+export function chainThreads({ firstThread, parallelism }: TopologyChain): string[] {
+  if (firstThread === undefined) return [];
+  const last = firstThread + parallelism;
+  return [parallelism === 1 ? `thread ${last}` : `threads ${firstThread + 1}-${last}`];
+}
+
 /** What there is to say of an edge besides its strategy. */
 export function edgeNotes({ tag, combined }: TopologyEdge): string[] {
   return [...(tag === undefined ? [] : [sideOutput(tag)]), ...(combined ? ['combined first'] : [])];
 }
 
-export function planSummary({ chains }: Topology): string {
-  const count = (noun: string, each: (chain: TopologyChain) => number): string => {
-    const total = chains.reduce((sum, chain) => sum + each(chain), 0);
-    return `${total} ${noun}${total === 1 ? '' : 's'}`;
-  };
-  const operators = count('operator', (chain) => chain.operators.length);
-  const threads = count('thread', (chain) => (chain.onCaller ? 0 : chain.parallelism));
-  return `${operators} in ${count('chain', () => 1)} on ${threads}`;
+export function threadCount({ chains }: Topology): number {
+  const ends = chains.map(
+    ({ firstThread, parallelism }) => (firstThread ?? -parallelism) + parallelism,
+  );
+  return Math.max(...ends);
+}
+
+export function planSummary(topology: Topology): string {
+  const { chains } = topology;
+  const count = (total: number, noun: string): string =>
+    `${total} ${noun}${total === 1 ? '' : 's'}`;
+  const operators = count(chains.flatMap(({ operators }) => operators).length, 'operator');
+  return `${operators} in ${count(chains.length, 'chain')} on ${count(threadCount(topology), 'thread')}`;
 }

@@ -1,20 +1,12 @@
 import type { JobResult } from '../engine/metrics.js';
 import type { JobProgress } from '../engine/progress.js';
+import { duration } from './duration.js';
 import { plainText } from './terminal-text.js';
 
 const BAR_CELLS = 24;
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
 
 export type Paint = (style: 'bold' | 'cyan' | 'yellow' | 'dim', text: string) => string;
-
-function duration(ms: number): string {
-  const seconds = Math.round(ms / 1000);
-  if (seconds < 60) return `${seconds < 10 ? (ms / 1000).toFixed(1) : seconds} s`;
-  const minutes = Math.floor(seconds / 60);
-  return minutes < 60
-    ? `${minutes} min ${seconds % 60} s`
-    : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
-}
 
 /** Never as wide as the terminal: a line that wraps cannot be erased. */
 export function progressLine(state: JobProgress, columns: number, paint: Paint): string {

@@ -72,7 +72,11 @@ for (const [cause, wake] of Object.entries({
 
 for (const [name, reader, expected] of [
   ['runs the later subtasks until there is room', {}, true],
-  ['gives up on one that needs the event loop', { waiting: FOR_PROMISE, isReady: () => false }, false],
+  [
+    'gives up on one that needs the event loop',
+    { waiting: FOR_PROMISE, isReady: () => false },
+    false,
+  ],
 ]) {
   test(`a wait inside a call ${name}`, deadline, async (t) => {
     const { scheduler } = newThread(t);

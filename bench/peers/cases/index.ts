@@ -5,10 +5,12 @@ import { pipelines } from './pipelines.js';
 import { shapes } from './shapes.js';
 import { state } from './state.js';
 import { strategies } from './strategies.js';
+import { wholeJobs } from './whole-jobs.js';
 import { wordCount } from './word-count.js';
 import { work } from './work.js';
 
 export const groups: Group[] = [
+  wholeJobs,
   strategies,
   shapes,
   wordCount,

@@ -53,7 +53,7 @@ export const overheads: Group = {
       name: '8x8',
       size: 40_000_000,
       sides: { millrace: (input) => millrace({ ...input, up: 8, down: 8 }), '2x2': millrace },
-      targets: [{ against: '2x2', atLeast: 0.6 }],
+      targets: [{ against: '2x2', atLeast: 0.7 }],
     }),
     defineCase({
       name: 'delay-p99',

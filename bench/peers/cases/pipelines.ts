@@ -9,7 +9,7 @@ import { totalsOf, totalsSides } from '../sides/totals.js';
 
 const againstLoop = {
   unit: 'M records/s' as const,
-  targets: [{ against: 'loop', atLeast: 1.7 }],
+  targets: [{ against: 'loop', atLeast: 1.75 }],
 };
 
 const callerDelay = { unit: 'ms' as const, targets: [{ under: 20 }] };

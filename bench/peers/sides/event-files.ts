@@ -11,15 +11,29 @@ const formats = {
 export type Format = keyof typeof formats;
 
 export function eventFile(format: Format, records: number): string {
-  const file = cachePath(`events-${records}.${format}`);
-  if (existsSync(file)) return file;
   const { header, line } = formats[format];
+  return linesFile(
+    `events-${records}.${format}`,
+    records,
+    (n) => line(shapes.event.make(n)),
+    header,
+  );
+}
+
+export function linesFile(
+  name: string,
+  records: number,
+  line: (n: number) => string,
+  header = '',
+): string {
+  const file = cachePath(name);
+  if (existsSync(file)) return file;
   const part = `${file}.part`;
   writeFileSync(part, header);
   for (let next = 0; next < records;) {
     const end = Math.min(records, next + 10_000);
     let text = '';
-    while (next < end) text += `${line(shapes.event.make(next++))}\n`;
+    while (next < end) text += `${line(next++)}\n`;
     appendFileSync(part, text);
   }
   renameSync(part, file);

@@ -97,7 +97,12 @@ export function alignedEngine(
     const start = grid.startOf(index);
     const due = grid.dueAt(index);
     const bounds = Object.freeze({ start, end: due + 1 });
-    const opened = { index, bounds, table: new KeyTable(recent?.table.size), fired: due <= watermark };
+    const opened = {
+      index,
+      bounds,
+      table: new KeyTable(recent?.table.size),
+      fired: due <= watermark,
+    };
     windows.set(index, opened);
     unfired.add(due, opened);
     return opened;

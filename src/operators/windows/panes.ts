@@ -120,5 +120,12 @@ function panesKernel(
 
 /** Folds each record once, however many windows it is in. Its memory is bounded. */
 export function createPanes(host: Host, input: WindowInput, grid: Grid, outlet: PaneOutlet): Panes {
-  return specialise(panesKernel)(host, input, grid, outlet, new TimeQueue(), (expected) => new KeyTable(expected));
+  return specialise(panesKernel)(
+    host,
+    input,
+    grid,
+    outlet,
+    new TimeQueue(),
+    (expected) => new KeyTable(expected),
+  );
 }

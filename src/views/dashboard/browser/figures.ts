@@ -1,3 +1,4 @@
+import { sum } from '../../../core/numbers.js';
 import type { SubtaskFigures } from '../snapshot.js';
 
 export const exact = new Intl.NumberFormat('en').format;
@@ -5,20 +6,6 @@ export const compact = new Intl.NumberFormat('en', {
   notation: 'compact',
   maximumSignificantDigits: 3,
 }).format;
-export const percent = new Intl.NumberFormat('en', { style: 'percent' }).format;
-
-export function duration(ms: number): string {
-  if (ms < 1000) return `${Math.round(ms)} ms`;
-  if (ms < 60_000) return `${Number((ms / 1000).toFixed(1))} s`;
-  const seconds = Math.round(ms / 1000);
-  const minutes = Math.floor(seconds / 60);
-  if (minutes < 60) return `${minutes} min ${seconds % 60} s`;
-  return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
-}
-
-export function sum(values: readonly (number | null)[]): number {
-  return values.reduce<number>((total, value) => total + (value ?? 0), 0);
-}
 
 export function share(part: number, whole: number): number {
   return whole > 0 ? part / whole : 0;

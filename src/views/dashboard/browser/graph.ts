@@ -1,5 +1,6 @@
+import { percent, sum } from '../../../core/numbers.js';
 import { card, html, type View } from './dom.js';
-import { combined, compact, percent, sum, timeShare } from './figures.js';
+import { combined, compact, timeShare } from './figures.js';
 
 /** A picture that would have to shrink more than this to fit scrolls instead. */
 const SMALLEST_SCALE = 0.7;

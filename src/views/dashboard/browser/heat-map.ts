@@ -1,6 +1,7 @@
+import { sum } from '../../../core/numbers.js';
 import type { EdgeFigures, Snapshot } from '../snapshot.js';
 import { card, html, row, titled, type View } from './dom.js';
-import { exact, share, sum } from './figures.js';
+import { exact, share } from './figures.js';
 
 type Matrix = EdgeFigures['records'];
 

@@ -1,6 +1,8 @@
+import { percent, sum } from '../../../core/numbers.js';
+import { duration } from '../../duration.js';
 import type { Snapshot } from '../snapshot.js';
 import { html, type View } from './dom.js';
-import { combined, compact, duration, exact, percent, share, sum } from './figures.js';
+import { combined, compact, exact, share } from './figures.js';
 
 const KINDS: Record<string, string> = {
   bottleneck: 'Bottleneck',

@@ -1,6 +1,8 @@
+import { percent, sum } from '../../../core/numbers.js';
+import { duration } from '../../duration.js';
 import type { ChainFigures, Snapshot, SubtaskFigures } from '../snapshot.js';
 import { card, type Child, html, row, titled, type View } from './dom.js';
-import { ACTIVITIES, combined, duration, exact, percent, sum, timeShare } from './figures.js';
+import { ACTIVITIES, combined, exact, timeShare } from './figures.js';
 
 /** A job with more subtasks starts with its chains folded. */
 const MAX_UNFOLDED = 16;

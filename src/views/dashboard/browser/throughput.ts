@@ -1,6 +1,7 @@
 import type { Sample, Snapshot } from '../snapshot.js';
 import { card, html, svg, type View } from './dom.js';
-import { compact, duration, share } from './figures.js';
+import { duration } from '../../duration.js';
+import { compact, share } from './figures.js';
 
 const HEIGHT = 190;
 const MARGIN = { left: 48, right: 24, top: 10, bottom: 24 };
