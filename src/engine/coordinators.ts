@@ -3,7 +3,7 @@ import { type Plan, type PlanNode, subtasksOf } from '../graph/plan.js';
 import type { Coordinator } from '../operators/operator.js';
 import { type Board, Gauge, Halt } from '../workers/board.js';
 
-/** Drives the parts of a job's steps that run on the calling thread. */
+/** Drives the parts of a job's operators that run on the calling thread. */
 export class Coordinators {
   /** Results are being published, so it is too late to cancel. */
   committing = false;
@@ -18,7 +18,7 @@ export class Coordinators {
     this.#board = board;
   }
 
-  /** Returns what each step shares with its subtasks, by node id. `saved` is given if checkpoints are on. */
+  /** Returns what each operator shares with its subtasks, by node id. `saved` is given if checkpoints are on. */
   async start(saved?: ReadonlyMap<PlanNode, unknown>): Promise<Map<number, unknown>> {
     const shared = new Map<number, unknown>();
     const claims = new Set<string>();
@@ -64,7 +64,7 @@ export class Coordinators {
     for (const [node, coordinator] of this.#open) await blaming(node, coordinator.checkpointed?.());
   }
 
-  /** Publishes results, unless the job was halted. No step commits until all have prepared. */
+  /** Publishes results, unless the job was halted. No operator commits until all have prepared. */
   async commit(): Promise<void> {
     const cutShort = this.#cutShort();
     for (const [node, coordinator] of this.#open) {

@@ -7,7 +7,7 @@ export interface OperatorLife {
   open?(): unknown;
   /** Continues work that was put off. Called each turn, downstream first, until one holds the flow. */
   resume?(): void;
-  /** False keeps the subtask from reading. The step calls `flow.wake()` to be asked again. */
+  /** False keeps the subtask from reading. The operator calls `flow.wake()` to be asked again. */
   takesInput?(): boolean;
   /** True while work is put off or in flight. */
   pending?(): boolean;
@@ -17,7 +17,7 @@ export interface OperatorLife {
   settlePosition?(): unknown;
   /**
    * Checkpoint `id` is about to be taken; also after `end`. Writes out what it holds and does not
-   * save, but emits to no other step: those have been drained.
+   * save, but emits to no other operator: those have been drained.
    */
   beforeBarrier?(id: number): unknown;
   /** How many entries it holds that no checkpoint saves, roughly. Must be cheap. */
@@ -67,9 +67,9 @@ export interface Source extends OperatorLife {
   readonly owesRecords?: boolean;
 }
 
-/** The part of a step that runs once per job, on the calling thread. */
+/** The part of an operator that runs once per job, on the calling thread. */
 export interface Coordinator {
-  /** Cloned to every subtask of the step; a SharedArrayBuffer in it is shared. */
+  /** Cloned to every subtask of the operator; a SharedArrayBuffer in it is shared. */
   readonly shared: unknown;
   /** For a source: how much of its input has been read, from 0 to 1, given this run's count of records. */
   progress?(records: number): number | undefined;
@@ -79,12 +79,12 @@ export interface Coordinator {
   checkpointed?(): Promise<void>;
   /**
    * Every subtask has ended well. Does the slow part of publishing, out of sight. `cutShort` says
-   * that `stop()` ended a bounded source of this step early.
+   * that `stop()` ended a bounded source of this operator early.
    */
   prepare?(input: { readonly cutShort: boolean }): Promise<void>;
-  /** Every step has prepared. Makes the results visible. */
+  /** Every operator has prepared. Makes the results visible. */
   commit?(): Promise<void>;
-  /** The job ended without this step's commit, and its subtasks are gone. */
+  /** The job ended without this operator's commit, and its subtasks are gone. */
   abort?(): Promise<void>;
 }
 
@@ -92,7 +92,7 @@ export interface CoordinatorSetup {
   /** Whether the job has been cancelled, which must end any wait. */
   readonly isHalted: () => boolean;
   readonly parallelism: number;
-  /** What the job's steps have taken for themselves so far, such as output paths. */
+  /** What the job's operators have taken for themselves so far, such as output paths. */
   readonly claims: Set<string>;
   readonly checkpointing: boolean;
   /** In a resumed run, what `Coordinator.save` returned, perhaps at another parallelism. */
@@ -107,7 +107,7 @@ export interface CoordinatorSetup {
 export interface SourceDefinition {
   readonly name: string;
   create(host: Host): Source;
-  /** Runs before any thread starts. Throws `PlanError` if the step cannot work. */
+  /** Runs before any thread starts. Throws `PlanError` if the operator cannot work. */
   coordinate?(setup: CoordinatorSetup): Promise<Coordinator>;
   /** `one`: a single subtask. `one-by-default`: more only if the source itself is given more. */
   readonly subtasks: 'one' | 'one-by-default' | 'many';

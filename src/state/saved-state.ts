@@ -1,6 +1,6 @@
 import type { Key } from '../core/key.js';
 
-// How a step hands its state to a checkpoint, and gets it back, perhaps at another parallelism.
+// How an operator hands its state to a checkpoint, and gets it back, perhaps at another parallelism.
 // What is saved must be data that could cross threads. It is serialised before the next record
 // comes, so it need not be copied. Restoring comes before `open`.
 

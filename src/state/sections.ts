@@ -101,7 +101,7 @@ export function restoreSections(
     const state = parts.get(part);
     if (state?.kind !== kind) {
       throw new Error(
-        `The checkpoint holds ${show(part)} for this step, which now keeps no such state. ` +
+        `The checkpoint holds ${show(part)} for this operator, which now keeps no such state. ` +
           'Undo that edit to the job, or delete the checkpoint folder to start afresh.',
       );
     }

@@ -24,7 +24,7 @@ class SubtaskValue implements ValueState<unknown> {
   }
 }
 
-/** The values that belong to one subtask of a step, by name. */
+/** The values that belong to one subtask of an operator, by name. */
 export class SubtaskStates implements SubtaskPart {
   readonly kind = 'subtask';
   readonly values = new Map<string, SubtaskValue>();
@@ -67,7 +67,7 @@ export class SubtaskStates implements SubtaskPart {
       throw new Error(
         `The checkpoint holds the subtaskState ${show(some[0][0])} of ${saved.length} subtasks, ` +
           `which cannot be shared out among ${this.#parallelism}. ` +
-          `Call setParallelism(${saved.length}) on this step.`,
+          `Call setParallelism(${saved.length}) on this operator.`,
       );
     }
     for (const [name, value] of saved[this.#subtaskIndex] ?? []) this.#value(name).set(value);

@@ -13,7 +13,7 @@ export function stored<T>(value: T): T {
   if (typeof value === 'object' && isThenable(value)) {
     value.then(undefined, () => {});
     throw new TypeError(
-      'State cannot hold a promise. Do async work in mapAsync, before this step.',
+      'State cannot hold a promise. Do async work in mapAsync, before this operator.',
     );
   }
   return value;

@@ -2,15 +2,12 @@ import assert from 'node:assert/strict';
 import {
   appendFileSync,
   cpSync,
-  mkdtempSync,
   readdirSync,
   readFileSync,
-  rmSync,
   statSync,
   truncateSync,
   writeFileSync,
 } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
@@ -23,30 +20,43 @@ import {
 } from '#internal/engine/checkpoints/format.js';
 import { CheckpointStore } from '#internal/engine/checkpoints/store.js';
 import { everyKindOfState } from '../fixtures/checkpoint-v1/job.js';
+import { everyKindOfValue, keepsValues } from '../fixtures/checkpoint-v2/values.js';
 import { assertSameRecords, deadline, range } from '../support/jobs.js';
 import { scratchFolder } from '../support/paths.js';
 import { seededRandom } from '../support/random.js';
 
-const saved = fileURLToPath(new URL('../fixtures/checkpoint-v1/saved', import.meta.url));
-const file = readFileSync(join(saved, readdirSync(saved)[0]));
+const fixture = (path) => fileURLToPath(new URL(`../fixtures/${path}`, import.meta.url));
+const newest = fixture('checkpoint-v2/saved');
+const file = readFileSync(join(newest, readdirSync(newest)[0]));
 
-for (const parallelism of [1, 3]) {
-  test(
-    `a checkpoint of format 1 opens whole at parallelism ${parallelism}`,
-    deadline,
-    async (t) => {
-      const dir = mkdtempSync(join(tmpdir(), 'millrace-v1-'));
-      t.after(() => rmSync(dir, { recursive: true }));
-      cpSync(saved, dir, { recursive: true });
+function copyOf(t, saved) {
+  const dir = scratchFolder(t);
+  cpSync(fixture(saved), dir, { recursive: true });
+  return { dir };
+}
+
+for (const version of [1, 2]) {
+  for (const parallelism of [1, 3]) {
+    const name = `a checkpoint of format ${version} opens whole at parallelism ${parallelism}`;
+    test(name, deadline, async (t) => {
+      const checkpoint = copyOf(t, `checkpoint-v${version}/saved`);
       const options = { parallelism, singleThread: true };
-      const resumed = everyKindOfState.stream({}, { ...options, checkpoint: { dir } });
-      const records = JSON.parse(readFileSync(join(saved, '../emitted.json'), 'utf8'));
+      const resumed = everyKindOfState.stream({}, { ...options, checkpoint });
+      const records = JSON.parse(readFileSync(fixture(`checkpoint-v${version}/emitted.json`)));
       for await (const record of resumed) records.push(record);
       assert.equal((await resumed.result).checkpoints.resumedFrom, 1);
       assertSameRecords(records, await everyKindOfState.collect({}, options));
-    },
-  );
+    });
+  }
 }
+
+test('every kind of value that Node 20 saved opens on this Node', deadline, async (t) => {
+  const checkpoint = copyOf(t, 'checkpoint-v2/saved-values');
+  const records = [];
+  const options = { parallelism: 1, singleThread: true, checkpoint };
+  for await (const record of keepsValues.stream({}, options)) records.push(record);
+  assertSameRecords(records, [everyKindOfValue(), everyKindOfValue()]);
+});
 
 test('any change to a checkpoint file is noticed', deadline, async () => {
   const { integer } = seededRandom(6);
@@ -73,7 +83,7 @@ test('a checkpoint is written back with the same sections', async () => {
 async function sparseStore(t, lengths, last) {
   const zeros = lengths.map((length) => Buffer.alloc(length));
   const sections = [...zeros, last].map((bytes) => ({ bytes, checksum: crc32(bytes) }));
-  const [header, index] = encodeCheckpoint({ id: 1, steps: [{ name: 'Big', sections }] });
+  const [header, index] = encodeCheckpoint({ id: 1, operators: [{ name: 'Big', sections }] });
   const dir = scratchFolder(t);
   const path = join(dir, 'checkpoint-00000001.millrace');
   writeFileSync(path, Buffer.concat([header, index]));
@@ -88,7 +98,7 @@ async function sparseStore(t, lengths, last) {
 test('sections are read into small buffers, with no byte held twice', deadline, async (t) => {
   const lengths = range(5).map(() => 6 << 20);
   const { store } = await sparseStore(t, lengths, Buffer.from('last'));
-  const { sections } = (await store.load().finally(() => store.close())).steps[0];
+  const { sections } = (await store.load().finally(() => store.close())).operators[0];
   assert.equal(String(sections.at(-1).bytes), 'last');
   assert.deepEqual(
     [...new Set(sections.map(({ bytes }) => bytes.buffer))].map(({ byteLength }) => byteLength),

@@ -94,6 +94,15 @@ for (const [name, before] of Object.entries({
   });
 }
 
+test('a resumed function may not forget records that all came before', deadline, async (t) => {
+  const running = inRuns(t, [1, 1], (env, numbers) => {
+    const seen = [];
+    const early = numbers(env).filter((n) => n < 10);
+    return early.process(sorter(() => seen));
+  });
+  await assert.rejects(running, { name: 'JobError', message: /subtaskState/ });
+});
+
 test(
   'a function whose records all come after the resume may emit from end',
   deadline,

@@ -38,6 +38,7 @@ export function makeGraph(seed) {
   const { integer, pick, next } = random;
   const graph = {
     chained: next() < 0.75,
+    slotGroups: seed % 4 === 0,
     checkpoints: next() < 0.85,
     caller: pick([undefined, 'collect', 'stream']),
     nodes: [],

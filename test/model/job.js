@@ -47,6 +47,7 @@ export const modelJob = defineJob(import.meta.url, (env, { graph, folder, clock 
       return wrap(tick(textOf(consume(record))), index);
     });
     withWidth(lines, sink.width);
+    if (graph.slotGroups) lines.slotSharingGroup(`sinks ${index % 2}`);
     if (build === undefined) return [lines];
     build(lines, outputPath(folder, index), sink);
     return [];

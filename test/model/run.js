@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { FEATURES } from './features/index.js';
 import { CALLS, inputName, modelJob, SLOW_FROM } from './job.js';
 
-const HANG_MS = Number(process.env.HANG_MS ?? 50_000);
+const HANG_MS = 50_000;
 const CRASH = new Error('The test has cut this run short.');
 
 export const checkpointsIn = (folder) => {

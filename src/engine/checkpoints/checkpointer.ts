@@ -5,7 +5,7 @@ import type { Snapshot, SubtaskSpec } from '../../workers/protocol.js';
 import type { Coordinators } from '../coordinators.js';
 import type { CheckpointMetrics } from '../metrics.js';
 import type { CheckpointOptions } from '../options.js';
-import type { Checkpoint, SavedStep } from './format.js';
+import type { Checkpoint, SavedOperator } from './format.js';
 import { digestParams, identify } from './identity.js';
 import { type JobIdentity, matchCheckpoint, shareOf } from './resume.js';
 import { CheckpointStore } from './store.js';
@@ -31,7 +31,7 @@ export class Checkpointer {
   readonly #options: CheckpointOptions;
   readonly #job: JobIdentity;
   #store: CheckpointStore | undefined;
-  #restored = new Map<PlanNode, SavedStep>();
+  #restored = new Map<PlanNode, SavedOperator>();
   #stopping = false;
   #allFinished = false;
   #wake = (): void => {};
@@ -42,10 +42,15 @@ export class Checkpointer {
     this.#options = options;
     const classes = plan.graph.classes.names.slice(2);
     const { maxParallelism } = plan.graph;
-    this.#job = { steps: identify(plan), params: digestParams(params), classes, maxParallelism };
+    this.#job = {
+      operators: identify(plan),
+      params: digestParams(params),
+      classes,
+      maxParallelism,
+    };
   }
 
-  /** Takes the folder. Returns what each step's coordinator saved there. */
+  /** Takes the folder. Returns what each operator's coordinator saved there. */
   async open(): Promise<Map<PlanNode, unknown>> {
     const store = (this.#store = await CheckpointStore.open(this.#options.dir));
     const checkpoint = await store.load();
@@ -55,14 +60,16 @@ export class Checkpointer {
       this.metrics.resumedFrom = this.metrics.lastId = checkpoint.id;
       this.#board.completeCheckpoint(checkpoint.id);
     }
-    return new Map([...this.#restored].map(([node, step]) => [node, step.coordinator]));
+    return new Map([...this.#restored].map(([node, operator]) => [node, operator.coordinator]));
   }
 
   specFor(chain: Chain, index: number): SubtaskSpec['checkpoints'] {
     const saved = [...this.#restored].filter(([node]) => chain.nodes.includes(node));
-    const steps = saved.map(([node, step]) => [node.node.id, shareOf(step, node, index)] as const);
+    const operators = saved.map(
+      ([node, operator]) => [node.node.id, shareOf(operator, node, index)] as const,
+    );
     const keyGroups = this.#plan.nodes.map(({ maxParallelism }) => maxParallelism);
-    return { resumedFrom: this.metrics.lastId, restored: new Map(steps), keyGroups };
+    return { resumedFrom: this.metrics.lastId, restored: new Map(operators), keyGroups };
   }
 
   /** Takes checkpoints until the job has finished, been stopped, or been halted. */
@@ -160,13 +167,13 @@ export class Checkpointer {
     for (const [name, value] of snapshots.flatMap((snapshot) => snapshot.counters)) {
       counters.set(name, (counters.get(name) ?? 0) + value);
     }
-    const steps: SavedStep[] = [];
-    for (const [planned, identity] of this.#job.steps) {
+    const operators: SavedOperator[] = [];
+    for (const [planned, identity] of this.#job.operators) {
       const { node, name, maxParallelism } = planned;
       const parts = subtasksOf(this.#plan, planned).map((at) =>
         snapshots[at].operators.get(node.id)!,
       );
-      steps.push({
+      operators.push({
         identity,
         name,
         type: node.definition.name,
@@ -181,6 +188,6 @@ export class Checkpointer {
         sections: parts.flatMap(({ sections }) => sections),
       });
     }
-    return { id, params: this.#job.params, classes: this.#job.classes, counters, steps };
+    return { id, params: this.#job.params, classes: this.#job.classes, counters, operators };
   }
 }

@@ -21,12 +21,12 @@ const enum Header {
 }
 
 /** One source, operator or sink. */
-export interface SavedStep<S = Section> {
+export interface SavedOperator<S = Section> {
   /** What finds its owner in the resumed job. */
   readonly identity: string;
   /** For messages. */
   readonly name: string;
-  /** What sort of step it is. */
+  /** What sort of operator it is. */
   readonly type: string;
   readonly stateLayout?: string;
   readonly maxParallelism: number;
@@ -45,7 +45,7 @@ export interface Checkpoint<S = Section> {
   /** The registered classes, in order. */
   readonly classes: readonly string[];
   readonly counters: ReadonlyMap<string, number>;
-  readonly steps: readonly SavedStep<S>[];
+  readonly operators: readonly SavedOperator<S>[];
 }
 
 type IndexEntry = Omit<Section, 'bytes'> & { readonly length: number };
@@ -63,14 +63,14 @@ export class VersionError extends Error {}
 
 /** The pieces of the file, in order. */
 export function encodeCheckpoint(checkpoint: Checkpoint): Uint8Array[] {
-  const steps = checkpoint.steps.map((step) => ({
-    ...step,
-    sections: step.sections.map(({ bytes, ...rest }): IndexEntry => ({
+  const operators = checkpoint.operators.map((operator) => ({
+    ...operator,
+    sections: operator.sections.map(({ bytes, ...rest }): IndexEntry => ({
       ...rest,
       length: bytes.length,
     })),
   }));
-  const index = pack({ ...checkpoint, steps }, new ClassTable(), 'checkpoint', STORED);
+  const index = pack({ ...checkpoint, operators }, new ClassTable(), 'checkpoint', STORED);
   const header = Buffer.alloc(Header.Bytes);
   header.write(MAGIC, 'latin1');
   header.writeUInt32LE(FORMAT_VERSION, Header.Version);
@@ -79,7 +79,7 @@ export function encodeCheckpoint(checkpoint: Checkpoint): Uint8Array[] {
   return [
     header,
     index,
-    ...checkpoint.steps.flatMap(({ sections }) => sections.map(({ bytes }) => bytes)),
+    ...checkpoint.operators.flatMap(({ sections }) => sections.map(({ bytes }) => bytes)),
   ];
 }
 
@@ -100,27 +100,33 @@ export async function decodeCheckpoint(file: FileBytes): Promise<Checkpoint> {
       `it has format version ${version}, and this release reads up to version ${FORMAT_VERSION}`,
     );
   }
-  const indexed = (
-    version === 1 ? deserialize(Buffer.from(index)) : unpack(index, new ClassTable(), STORED)
-  ) as Checkpoint<IndexEntry>;
-  const steps: SavedStep[] = [];
-  for (const step of indexed.steps) {
+  const indexed = decodeIndex(index, version);
+  const operators: SavedOperator[] = [];
+  for (const operator of indexed.operators) {
     const sections: Section[] = [];
-    for (const { entries, size } of inBatches(step.sections)) {
+    for (const { entries, size } of inBatches(operator.sections)) {
       const batch = await file.subarray(position, (position += size));
       let offset = 0;
       for (const { length, ...section } of entries) {
         const bytes = batch.subarray(offset, (offset += length));
         if (bytes.length < length || crc32(bytes) !== section.checksum) {
-          throw new DamagedError(`the state of ${step.name} is cut short or fails its checksum`);
+          throw new DamagedError(
+            `the state of ${operator.name} is cut short or fails its checksum`,
+          );
         }
         sections.push({ ...section, bytes });
       }
     }
-    steps.push({ ...step, sections });
+    operators.push({ ...operator, sections });
   }
   if (position < file.length) throw new DamagedError('it has bytes after its end');
-  return { ...indexed, steps };
+  return { ...indexed, operators };
+}
+
+function decodeIndex(bytes: Buffer, version: number): Checkpoint<IndexEntry> {
+  if (version > 1) return unpack(bytes, new ClassTable(), STORED) as Checkpoint<IndexEntry>;
+  const { steps, ...rest } = deserialize(Buffer.from(bytes));
+  return { ...rest, operators: steps };
 }
 
 function inBatches(entries: readonly IndexEntry[]): { entries: IndexEntry[]; size: number }[] {

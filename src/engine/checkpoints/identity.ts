@@ -12,7 +12,7 @@ function digest(pieces: Iterable<string>): string {
 }
 
 /**
- * What ties each step to its saved state: its uid or else, for an operator, the steps that lead to
+ * What ties each operator to its saved state: its uid or else, for an operator, the operators that lead to
  * it, so that an edit cannot hand it another's state. Sources and sinks check their own.
  */
 export function identify(plan: Plan): Map<PlanNode, string> {
@@ -34,7 +34,9 @@ export function identify(plan: Plan): Map<PlanNode, string> {
         : `uid:${node.uid}`;
     const twins = seen.get(base) ?? 0;
     if (twins > 0 && node.uid !== undefined) {
-      throw new PlanError(`Two steps have the uid ${show(node.uid)}. Give each one of its own.`);
+      throw new PlanError(
+        `Two operators have the uid ${show(node.uid)}. Give each one of its own.`,
+      );
     }
     seen.set(base, twins + 1);
     byNode.set(node, `${base}#${twins}`);

@@ -3,24 +3,24 @@ import type { PlanNode } from '../../graph/plan.js';
 import { OWN_WATERMARK, INPUT_WATERMARK } from '../../operators/time/saved-watermark.js';
 import { subtaskOfGroup } from '../../partitioning/key-groups.js';
 import type { RestoredOperator } from '../../state/sections.js';
-import type { Checkpoint, SavedStep } from './format.js';
+import type { Checkpoint, SavedOperator } from './format.js';
 
 /** The job that is about to run, in the terms in which a checkpoint describes one. */
 export interface JobIdentity extends Pick<Checkpoint, 'params' | 'classes'> {
-  readonly steps: ReadonlyMap<PlanNode, string>;
+  readonly operators: ReadonlyMap<PlanNode, string>;
   /** If the job sets one. */
   readonly maxParallelism: number | undefined;
 }
 
 /**
- * Finds the owner of each saved step and gives it that step's number of key groups, or refuses a
+ * Finds the owner of each saved operator and gives it that operator's number of key groups, or refuses a
  * checkpoint that does not fit the job.
  */
 export function matchCheckpoint(
   checkpoint: Checkpoint,
   job: JobIdentity,
   folder: string,
-): Map<PlanNode, SavedStep> {
+): Map<PlanNode, SavedOperator> {
   const refuse = (reason: string, fix: string): never => {
     throw new PlanError(
       `The job cannot resume from the checkpoint in ${folder}: ${reason}. ${fix}, or delete that folder to start afresh.`,
@@ -37,13 +37,13 @@ export function matchCheckpoint(
     );
   }
 
-  const owners = new Map([...job.steps].map(([node, identity]) => [identity, node]));
-  const matched = new Map<PlanNode, SavedStep>();
-  for (const step of checkpoint.steps) {
-    const owner = owners.get(step.identity);
-    if (owner?.node.definition.name === step.type) {
-      const groups = step.maxParallelism;
-      const isKeyed = step.sections.some(({ kind }) => kind === 'keyed');
+  const owners = new Map([...job.operators].map(([node, identity]) => [identity, node]));
+  const matched = new Map<PlanNode, SavedOperator>();
+  for (const operator of checkpoint.operators) {
+    const owner = owners.get(operator.identity);
+    if (owner?.node.definition.name === operator.type) {
+      const groups = operator.maxParallelism;
+      const isKeyed = operator.sections.some(({ kind }) => kind === 'keyed');
       const saved = `${owner.name} was saved with a maxParallelism of ${groups}`;
       if (owner.parallelism > groups) {
         if (isKeyed)
@@ -60,34 +60,34 @@ export function matchCheckpoint(
         );
       }
       const layout = owner.node.role === 'source' ? undefined : owner.node.definition.stateLayout;
-      if (step.stateLayout !== undefined && step.stateLayout !== layout) {
+      if (operator.stateLayout !== undefined && operator.stateLayout !== layout) {
         refuse(
-          `${owner.name} was saved with ${step.stateLayout}, and now has ${layout}`,
+          `${owner.name} was saved with ${operator.stateLayout}, and now has ${layout}`,
           'Change it back',
         );
       }
-      matched.set(owner, step);
-    } else if (holdsState(step)) {
-      const uid = /^uid:(.*)#0$/s.exec(step.identity)?.[1];
+      matched.set(owner, operator);
+    } else if (holdsState(operator)) {
+      const uid = /^uid:(.*)#0$/s.exec(operator.identity)?.[1];
       refuse(
-        `the state of ${step.name}${uid === undefined ? '' : ` (uid ${show(uid)})`} has no owner in the job as it is now`,
-        'Undo the edit (state follows a step through edits only if it has the same uid() in both runs)',
+        `the state of ${operator.name}${uid === undefined ? '' : ` (uid ${show(uid)})`} has no owner in the job as it is now`,
+        'Undo the edit (state follows an operator through edits only if it has the same uid() in both runs)',
       );
     }
   }
   return matched;
 }
 
-function holdsState({ coordinator, sections }: SavedStep): boolean {
+function holdsState({ coordinator, sections }: SavedOperator): boolean {
   return (
     coordinator !== undefined ||
     sections.some(({ part }) => part !== INPUT_WATERMARK && part !== OWN_WATERMARK)
   );
 }
 
-/** What falls to one subtask of a step's owner. */
+/** What falls to one subtask of an operator's owner. */
 export function shareOf(
-  { sections, finished, untouched = false }: SavedStep,
+  { sections, finished, untouched = false }: SavedOperator,
   owner: PlanNode,
   index: number,
 ): RestoredOperator {

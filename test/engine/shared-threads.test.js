@@ -1,0 +1,72 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { defineJob, untilEnd } from 'millrace';
+import * as jobs from '../fixtures/shared-threads.js';
+import { deadline } from '../support/jobs.js';
+import { SharedCount } from '../support/latch.js';
+
+/** For each stage and subtask, its thread, numbered in order of appearance. */
+async function threadsOf(params) {
+  const records = await jobs.threeStages.collect(params, { parallelism: 2 });
+  const ids = [[], [], []];
+  for (const places of records)
+    places.forEach((at, stage) => (ids[stage][at.subtask] = at.threadId));
+  const distinct = [...new Set(ids.flat())];
+  return ids.map((stage) => stage.map((id) => distinct.indexOf(id)).join(' '));
+}
+
+for (const [apart, expected] of [
+  [undefined, ['0 1', '0 1', '0 1']],
+  ['slotSharingGroup', ['0 1', '2 3', '2 3']],
+  ['startNewChain', ['0 1', '2 3', '0 1']],
+  ['disableChaining', ['0 1', '2 3', '0 1']],
+]) {
+  test(
+    `three stages with ${apart ?? 'no setting'} run in threads ${expected}`,
+    deadline,
+    async () => {
+      assert.deepEqual(await threadsOf({ apart }), expected);
+    },
+  );
+}
+
+test('a plan of many chains takes one and a half threads a core', () => {
+  const job = defineJob(import.meta.url, (env) => {
+    const numbers = env.generate(10, Number);
+    for (let branch = 0; branch < 60; branch++) {
+      numbers.keyBy(Number).window(untilEnd()).count().global().print();
+    }
+  });
+  for (const [parallelism, threads] of [
+    [1, 1],
+    [3, 5],
+    [96, 144],
+  ]) {
+    const { chains } = job.topology({}, { parallelism });
+    assert.equal(
+      Math.max(...chains.map((chain) => chain.firstThread + chain.parallelism)),
+      threads,
+    );
+  }
+});
+
+test('one long call waits for a slow async sink', deadline, async () => {
+  const params = { count: 100_000, made: new SharedCount().buffer, mostAhead: 3000 };
+  const { counters } = await jobs.longCall.execute(params, { parallelism: 2 });
+  assert.equal(counters.received, params.count);
+});
+
+test('where one long call cannot wait, its records go to disk in order', deadline, async () => {
+  const params = { count: 300_000, made: new SharedCount().buffer, mostAhead: Infinity };
+  const { counters } = await jobs.longCall.execute(params, { singleThread: true });
+  assert.equal(counters.received, params.count);
+  assert.ok(counters.bufferBytes < 150e6, `${counters.bufferBytes} of 300 MB are in buffers`);
+});
+
+test('an error from a timer names the subtask that set it', deadline, async () => {
+  await assert.rejects(jobs.strayError.execute({}, { parallelism: 1 }), { operator: 'culprit' });
+});
+
+test('waiting for the thread does not count against timeoutMs', deadline, async () => {
+  assert.deepEqual(await jobs.timeoutBesideLongCalls.collect({}, { parallelism: 1 }), [1, 2, 3]);
+});
