@@ -149,9 +149,10 @@ export class EdgeWriter implements Output {
 
   /** Publishes all that there is room for, and returns whether that was all. */
   flush(): boolean {
-    for (const ring of this.#rings) {
+    for (let i = 0; i < this.#rings.length; i++) {
+      const ring = this.#rings[i];
       // Behind a full ring, watermarks would only pile up.
-      if (ring.drain()) this.#sendWatermark(ring);
+      if (ring.drain() && this.#setup.timed) this.#sendWatermark(ring);
       ring.publish();
       if (this.#ended) ring.limit = 0;
     }
@@ -180,7 +181,7 @@ export class EdgeWriter implements Output {
 
   #sendSignal(ring: RingWriter, kind: Signal, value: number): void {
     ring.sendNumber((kind << 8) | Frame.Signal, value);
-    this.#heedOverflow(ring);
+    if (ring.isOverflowing) this.#heedOverflow(ring);
   }
 
   /**
@@ -206,12 +207,11 @@ export class EdgeWriter implements Output {
   #reserve(ring: RingWriter): void {
     if (this.#ended) throw new Error('A record was emitted after its operator had ended.');
     ring.reserve();
-    this.#heedOverflow(ring);
+    if (ring.isOverflowing) this.#heedOverflow(ring);
     ring.reserve();
   }
 
   #heedOverflow(ring: RingWriter): void {
-    if (!ring.isOverflowing) return;
     const { flow, rings } = this.#setup;
     if (ring.overflow.bytes > rings[0].capacity * 4 * MOST_OVERFLOW)
       flow.waitInCall(() => ring.drain());
@@ -224,7 +224,10 @@ export class EdgeWriter implements Output {
     while (!encoder.metRareValue) {
       this.#announceShapes();
       this.#reserve(ring);
-      const end = encoder.writeValue(value, ring.position, ring);
+      const end =
+        typeof value === 'object' && value !== null
+          ? encoder.writeRecord(value, ring.position, ring)
+          : encoder.writeValue(value, ring.position, ring);
       if (end < Position.Overflow) {
         ring.position = end;
         ring.records++;

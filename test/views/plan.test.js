@@ -62,20 +62,20 @@ test("a stream's topology ends on the calling thread", deadline, async () => {
 test('text shows chains, strategies and wiring', () => {
   assert.equal(
     planText(small.topology({ strategy: 'rescale' })),
-    `3 operators in 3 chains on 7 threads
+    `3 operators in 3 chains on 5 threads
 
-Chain 1, parallelism 2
+Chain 1, parallelism 2, threads 1-2
   Source: numbers
     ── RESCALE ──> Chain 2: score
        [0] -> [0 1]
        [1] -> [2 3]
 
-Chain 2, parallelism 4
+Chain 2, parallelism 4, threads 1-4
   score
     ── GLOBAL ──> Chain 3: Sink: Print to Std. Out
        [0 1 2 3] -> [0]
 
-Chain 3, parallelism 1
+Chain 3, parallelism 1, thread 5
   Sink: Print to Std. Out
 `,
   );
