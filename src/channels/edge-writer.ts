@@ -34,35 +34,40 @@ export interface EdgeWriterSetup {
   readonly flow: Flow;
 }
 
+type SendTime = (ring: RingWriter, time: Time) => void;
+
+/** A reader is told only what has changed since its last record. Usually that is just the timestamp. */
+function timeKernel(
+  { words, view }: WireMemory,
+  clock: { readonly watermark: number },
+  sendAll: SendTime,
+): SendTime {
+  return (ring, time) => {
+    const sent = ring.time;
+    const at = ring.position;
+    if (ring.watermark !== clock.watermark || sent.watermark !== time.watermark || at >= ring.limit) {
+      sendAll(ring, time);
+    } else if (sent.timestamp !== time.timestamp) {
+      words[at] = Tag.Timestamp;
+      view.setFloat64(at * 4 + 4, (sent.timestamp = time.timestamp), true);
+      ring.position = at + 3;
+    }
+  };
+}
+
 function routeAndWrite(
   partitioner: Partitioner,
   rings: readonly RingWriter[],
   encoder: Encoder,
-  { words, view }: WireMemory,
-  clock: { readonly watermark: number } | undefined,
-  sendTime: (ring: RingWriter, time: Time) => void,
+  // V8 folds a test of a captured `false` away, but not one of `undefined`.
+  sendTime: SendTime | false,
   writeSlowly: (ring: RingWriter, value: unknown) => void,
 ): Push {
   const { writeNumber, writeString, writeValue } = encoder;
   return (value, time) => {
     const channel = partitioner.selectChannel(value);
     const ring = rings[channel === Channel.All ? 0 : channel];
-    // A reader is told only what has changed since its last record.
-    if (clock !== undefined) {
-      const sent = ring.time;
-      const at = ring.position;
-      if (
-        ring.watermark !== clock.watermark ||
-        sent.watermark !== time.watermark ||
-        at >= ring.limit
-      ) {
-        sendTime(ring, time);
-      } else if (sent.timestamp !== time.timestamp) {
-        words[at] = Tag.Timestamp;
-        view.setFloat64(at * 4 + 4, (sent.timestamp = time.timestamp), true);
-        ring.position = at + 3;
-      }
-    }
+    if (sendTime !== false) sendTime(ring, time);
     let p = ring.position;
     if (p < ring.limit) {
       if (typeof value === 'number') p = writeNumber(value, p, ring);
@@ -117,9 +122,8 @@ export class EdgeWriter implements Output {
       this.#marker ?? partitioner,
       this.#rings,
       this.#encoder,
-      memory,
-      setup.timed ? this.#clock : undefined,
-      (ring, time) => this.#sendTime(ring, time),
+      setup.timed === true &&
+        specialise(timeKernel)(memory, this.#clock, (ring, time) => this.#sendTime(ring, time)),
       (ring, value) => this.#writeSlowly(ring, value),
     );
     this.push = load ? load.counting(write, () => this.#marker?.endChunk()) : write;
