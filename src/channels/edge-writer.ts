@@ -45,7 +45,11 @@ function timeKernel(
   return (ring, time) => {
     const sent = ring.time;
     const at = ring.position;
-    if (ring.watermark !== clock.watermark || sent.watermark !== time.watermark || at >= ring.limit) {
+    if (
+      ring.watermark !== clock.watermark ||
+      sent.watermark !== time.watermark ||
+      at >= ring.limit
+    ) {
       sendAll(ring, time);
     } else if (sent.timestamp !== time.timestamp) {
       words[at] = Tag.Timestamp;

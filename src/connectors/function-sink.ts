@@ -4,7 +4,8 @@ import type { Context } from '../operators/context.js';
 import type { Host } from '../operators/host.js';
 import type { Operator, OperatorDefinition, OperatorLife } from '../operators/operator.js';
 import type { UserContext } from '../operators/user-context.js';
-import { type Call, CheckedFunction } from '../operators/user-function.js';
+import { type Call, CheckedFunction, closingFirst } from '../operators/user-function.js';
+import { Backlog } from './backlog.js';
 
 /** What lets a rich sink commit together with checkpoints. Both may be async. */
 export interface CommitHooks<Ctx = Context> {
@@ -34,14 +35,13 @@ function sinkKernel(
   host: Host,
   call: Call,
   ctx: UserContext,
+  /** What came during a write, from a sender that could not stop at once. */
+  backlog: Backlog,
   isPromise: typeof isThenable,
 ): Operator {
   const { flow, fail } = host;
   // A field, not a variable: the optimiser treats one that never changes as a constant.
   const state = { busy: false, writing: false };
-  /** What came during a write, from a sender that could not stop at once. */
-  let backlog: unknown[] = [];
-  let next = 0;
 
   function written(): void {
     state.writing = false;
@@ -60,7 +60,7 @@ function sinkKernel(
     push(value, time) {
       try {
         if (host.time !== time) host.time = time;
-        if (state.busy) backlog.push(host.copy(value));
+        if (state.busy) backlog.add(host.copy(value));
         else write(value);
       } catch (error) {
         throw fail(error);
@@ -69,8 +69,7 @@ function sinkKernel(
     pending: () => state.busy,
     resume() {
       if (!state.busy) return;
-      while (!state.writing && next < backlog.length) write(backlog[next++]);
-      if (next > 0 && next * 2 >= backlog.length) [backlog, next] = [backlog.slice(next), 0];
+      while (!state.writing && backlog.size > 0) write(backlog.take());
       if (state.writing) flow.hold();
       else state.busy = false;
     },
@@ -86,11 +85,10 @@ export function functionSink(userFunction: unknown): OperatorDefinition {
     waits: fn.isAsync,
     create(host) {
       const { ctx, lifecycle } = fn.attach(host);
-      return {
-        ...lifecycle,
-        ...commitCalls(userFunction as CommitHooks, host, ctx),
-        ...specialise(sinkKernel)(host, fn.call, ctx, specialise(isThenable)),
-      };
+      const backlog = new Backlog(host.classes);
+      const sink = specialise(sinkKernel)(host, fn.call, ctx, backlog, specialise(isThenable));
+      const commits = commitCalls(userFunction as CommitHooks, host, ctx);
+      return closingFirst(host, { ...sink, ...commits, close: () => backlog.close() }, lifecycle);
     },
   };
 }

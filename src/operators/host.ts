@@ -1,6 +1,7 @@
 import { Attention, type Flow, NO_TIME, type Output, OwnTime, type Push } from '../core/flow.js';
 import { refusePromise } from '../core/promises.js';
 import { specialise } from '../core/specialise.js';
+import type { ClassTable } from '../records/classes.js';
 import { OperatorState } from '../state/operator-state.js';
 import type { TimeDomain, Timers } from '../state/types.js';
 import { Burst } from './burst.js';
@@ -31,6 +32,7 @@ export interface HostSetup {
   readonly pace?: Pace | undefined;
   /** A deep copy, for a record that is kept while its sender goes on. */
   readonly copy: <T>(value: T) => T;
+  readonly classes: ClassTable;
   /** Takes whole lines. The thread flushes it. */
   readonly stdout: { append(lines: string): void; write(bytes: Uint8Array): void };
   /** This operator's `Coordinator.shared`. */

@@ -11,7 +11,7 @@ export interface OperatorLife {
   takesInput?(): boolean;
   /** True while work is put off or in flight. */
   pending?(): boolean;
-  /** Passes on buffered output. Called about every millisecond, and before the subtask sleeps. */
+  /** Passes on buffered output. Called every few milliseconds, and before the thread sleeps. */
   flush?(): void;
   /** For a source, when a barrier is due. May be async. Pushes nothing, but may come to owe a record. */
   settlePosition?(): unknown;

@@ -114,6 +114,7 @@ export class OperatorChain {
       out,
       pace: control.paceOf(node),
       copy: createCopier(this.#classes, (object) => !host.state.holds(object)),
+      classes: this.#classes,
       stdout: control.stdout,
       shared: control.sharedOf(node),
       counter: control.counter,

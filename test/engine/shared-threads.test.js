@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { setImmediate } from 'node:timers/promises';
 import { defineJob, untilEnd } from 'millrace';
 import * as jobs from '../fixtures/shared-threads.js';
-import { deadline } from '../support/jobs.js';
+import { deadline, range } from '../support/jobs.js';
 import { SharedCount } from '../support/latch.js';
 
 /** For each stage and subtask, its thread, numbered in order of appearance. */
@@ -70,3 +71,27 @@ test('an error from a timer names the subtask that set it', deadline, async () =
 test('waiting for the thread does not count against timeoutMs', deadline, async () => {
   assert.deepEqual(await jobs.timeoutBesideLongCalls.collect({}, { parallelism: 1 }), [1, 2, 3]);
 });
+
+test(
+  'a chained sink that returns promises gets all of one long call, in order',
+  deadline,
+  async () => {
+    // It is not registered, so the batches that hold one cannot wait on disk with the others.
+    class Odd {
+      constructor(n) {
+        this.n = n;
+      }
+    }
+    const written = [];
+    const job = defineJob(import.meta.url, (env) => {
+      const emitAll = (_, ctx) => {
+        for (const n of range(30_000))
+          ctx.emit(n % 7000 ? { n, load: Buffer.alloc(1000) } : new Odd(n));
+      };
+      const write = ({ n }) => (written.push(n) % 1000 === 1 ? setImmediate() : undefined);
+      env.fromElements(0).process(emitAll).addSink(write);
+    });
+    await job.execute({}, { singleThread: true, parallelism: 1 });
+    assert.deepEqual(written, range(30_000));
+  },
+);
