@@ -48,6 +48,9 @@ await build({
   outdir: 'dist',
   bundle: true,
   splitting: true,
+  // Every thread parses and keeps this text. Names stay, for stack traces.
+  minifyWhitespace: true,
+  lineLimit: 200,
   format: 'esm',
   platform: 'node',
   // comlink's main entry is CommonJS, which Node must scan for exports in every thread.
