@@ -34,7 +34,8 @@ writeFileSync(
   `export const script = ${script};\nexport const style = ${style};\n`,
 );
 
-await build({
+const { metafile } = await build({
+  metafile: true,
   entryPoints: {
     index: 'build/index.js',
     worker: 'build/workers/worker.js',
@@ -57,5 +58,7 @@ await build({
   alias: { comlink: 'comlink/dist/esm/comlink.mjs' },
   packages: 'external',
 });
+// Tests read this to check what each entry loads.
+writeFileSync('build/bundles.json', JSON.stringify(metafile.outputs));
 copyFileSync('build/workers/worker-entry.cjs', 'dist/worker-entry.cjs');
 chmodSync('dist/cli.js', 0o755);

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { test } from 'node:test';
+import { bundleAt } from '../support/bundles.js';
 import { nodeOutput, runNode } from '../support/child.js';
 import { cliPath, fixture, scratchFolder } from '../support/paths.js';
 
@@ -50,14 +51,12 @@ test('a wrong flag or file gets one line', async () => {
 });
 
 test('the library and the other commands load none of the benchmark', () => {
-  const loadsBench = (name) => {
-    const text = readFileSync(join(dirname(cliPath), name), 'utf8');
-    const imports = [...text.matchAll(/^(?:import|} from|export) ?.*"\.\/(.+)";$/gm)];
-    return /^\/\/ build\/bench\//m.test(text) || imports.some(([, file]) => loadsBench(file));
+  const loadsBench = (path) => {
+    const { modules, imports } = bundleAt(path);
+    return modules.some((name) => name.startsWith('build/bench/')) || imports.some(loadsBench);
   };
-  assert.deepEqual(['index.js', 'worker.js', 'cli.js', 'bench.js'].filter(loadsBench), [
-    'bench.js',
-  ]);
+  const entries = ['index', 'worker', 'cli', 'bench'].map((name) => `dist/${name}.js`);
+  assert.deepEqual(entries.filter(loadsBench), ['dist/bench.js']);
 });
 
 test('runs that disagree are reported, and the exit code says so', async () => {

@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
+import { bundleAt } from '../support/bundles.js';
 import { linesOf, nodeOutput } from '../support/child.js';
 import { deadline } from '../support/jobs.js';
 import { cliPath, fixture, projectRoot, scratchFolder } from '../support/paths.js';
@@ -15,9 +16,7 @@ async function modulesLoaded(t, ...args) {
   await nodeOutput(['--import', hook, ...args], { cwd: projectRoot, env });
   const dist = pathToFileURL(join(projectRoot, 'dist')).href;
   const modules = linesOf(readFileSync(log, 'utf8')).flatMap((url) =>
-    url.startsWith(dist)
-      ? (readFileSync(new URL(url), 'utf8').match(/(?<=^\/\/ )build\/.*/gm) ?? [])
-      : url,
+    url.startsWith(dist) ? bundleAt(`dist${url.slice(dist.length)}`).modules : url,
   );
   assert.ok(modules.includes('build/api/job.js'));
   return modules;
