@@ -221,8 +221,7 @@ export class EdgeWriter implements Output {
 
   #heedOverflow(ring: RingWriter): void {
     const { flow, rings } = this.#setup;
-    if (ring.overflow.bytes > rings[0].capacity * 4 * MOST_OVERFLOW)
-      flow.waitInCall(() => ring.drain());
+    if (ring.overflow.bytes > rings[0].capacity * 4 * MOST_OVERFLOW) flow.waitInCall(ring.drain);
     flow.endTurn();
   }
 

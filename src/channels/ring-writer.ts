@@ -117,7 +117,7 @@ export class RingWriter implements WriteTarget {
   }
 
   /** Returns whether nothing is left in overflow. If some is, a reader rings when it has made room. */
-  drain(): boolean {
+  readonly drain = (): boolean => {
     if (!this.isOverflowing) return true;
     this.publish();
     while (this.overflow.bytes > 0) {
@@ -134,7 +134,7 @@ export class RingWriter implements WriteTarget {
     this.isOverflowing = false;
     this.limit = 0;
     return true;
-  }
+  };
 
   /** A frame of one word and a 64-bit float. */
   sendNumber(word: number, value: number): void {

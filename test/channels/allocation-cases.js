@@ -36,7 +36,9 @@ const strategy =
   }[strategyName] ?? (await import(`#internal/partitioning/${strategyName}.js`))[strategyName];
 
 const partitioner = strategy.createPartitioner({ channelCount: 4, maxParallelism: 128, seed: 1 });
-const { push } = loopback({ channels: 4, bytes: 1 << 18, strategy, decodes: false }).writer;
+// The code that ends a batch runs too seldom to be optimised, and boxes a number or two. Large rings
+// keep that far below the limit, while one object for each hundred records is still far above it.
+const { push } = loopback({ channels: 4, bytes: 1 << 22, strategy, decodes: false }).writer;
 const step = writes ? push : (record) => (leaks[1] = partitioner.selectChannel(record));
 
 const run = (calls) => {
