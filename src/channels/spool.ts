@@ -1,7 +1,6 @@
-import { ByteQueue } from '../core/byte-queue.js';
-import { Attention, OwnTime, type Push, type Time } from '../core/flow.js';
+import { Attention, type Push, type Time } from '../core/flow.js';
 import type { ClassTable } from '../records/classes.js';
-import { pack, unpack } from '../records/packing.js';
+import { type Batch, RecordQueue } from '../records/record-queue.js';
 import type { SubtaskPart } from '../state/saved-state.js';
 
 /** Records stay in memory until they have taken this many words of a ring. */
@@ -13,81 +12,60 @@ export type Share = (record: unknown, savedBy: number, savedCount: number) => bo
 /** Keeps the records of an input that may not be read yet, on disk once there are many. */
 export class Spool implements SubtaskPart {
   readonly kind = 'subtask';
-  readonly #classes: ClassTable;
+  readonly #queue: RecordQueue;
   readonly #isOwn: Share;
-  readonly #time = new OwnTime();
-  /** A batch holds each record, followed by the two numbers of its time. */
-  #filling: unknown[] = [];
-  #fillingWords = 0;
-  readonly #batches = new ByteQueue(0);
-  #draining: unknown[] = [];
-  #next = 0;
+  #unpackedWords = 0;
 
   constructor(classes: ClassTable, isOwn: Share) {
-    this.#classes = classes;
+    this.#queue = new RecordQueue(classes, 0);
     this.#isOwn = isOwn;
   }
 
   get isEmpty(): boolean {
-    return this.#next === this.#draining.length && this.#batches.bytes + this.#filling.length === 0;
+    return this.#queue.size === 0;
   }
 
-  add(record: unknown, { timestamp, watermark }: Time): void {
-    this.#filling.push(record, timestamp, watermark);
+  add(record: unknown, time: Time): void {
+    this.#queue.add(record, time);
   }
 
   /** Told how much of a ring the latest records took. */
   grew(words: number): void {
-    if ((this.#fillingWords += words) < BATCH_WORDS || this.#filling.length === 0) return;
-    this.#batches.push(pack(this.#filling.splice(0), this.#classes));
-    this.#fillingWords = 0;
+    if ((this.#unpackedWords += words) < BATCH_WORDS) return;
+    this.#queue.pack();
+    this.#unpackedWords = 0;
   }
 
   /** Pushes the oldest records, as `Source.poll` does. */
   replay(push: Push, budget: number, attention: Int32Array): number {
-    if (this.#next === this.#draining.length) {
-      const batches = this.#batches;
-      this.#draining = batches.bytes > 0 ? this.#unpack(batches.shift()) : this.#filling.splice(0);
-      this.#next = 0;
-    }
-    const entries = this.#draining;
+    const queue = this.#queue;
     let count = 0;
-    while (count < budget && this.#next < entries.length) {
-      const at = (this.#next += 3) - 3;
-      push(entries[at], this.#time.set(entries[at + 1] as number, entries[at + 2] as number));
+    while (count < budget && queue.size > 0) {
+      push(queue.take(), queue.time);
       count++;
       if (attention[Attention.EndTurn] !== 0) break;
     }
     return count;
   }
 
-  save(): unknown[][] | undefined {
-    if (this.isEmpty) return undefined;
-    const packed = Array.from(this.#batches.peek(), (bytes) => this.#unpack(bytes));
-    return [this.#draining.slice(this.#next), ...packed, this.#filling];
+  save(): Batch[] | undefined {
+    return this.isEmpty ? undefined : this.#queue.peek();
   }
 
   restore(saved: readonly unknown[]): void {
-    (saved as (unknown[][] | undefined)[]).forEach((batches = [], savedBy) => {
+    (saved as (Batch[] | undefined)[]).forEach((batches = [], savedBy) => {
       for (const batch of batches) {
         for (let at = 0; at < batch.length; at += 3) {
-          if (!this.#isOwn(batch[at], savedBy, saved.length)) continue;
-          this.#filling.push(batch[at], batch[at + 1], batch[at + 2]);
+          const time = { timestamp: batch[at + 1], watermark: batch[at + 2] } as Time;
+          if (this.#isOwn(batch[at], savedBy, saved.length)) this.add(batch[at], time);
         }
-        this.grew(BATCH_WORDS);
+        this.#queue.pack();
       }
     });
   }
 
   /** Drops what is left, which nobody wants, so that no checkpoint tries to save it. */
   close(): void {
-    this.#batches.clear();
-    this.#draining = [];
-    this.#filling = [];
-    this.#next = 0;
-  }
-
-  #unpack(bytes: Uint8Array): unknown[] {
-    return unpack(bytes, this.#classes) as unknown[];
+    this.#queue.clear();
   }
 }

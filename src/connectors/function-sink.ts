@@ -1,3 +1,4 @@
+import type { Time } from '../core/flow.js';
 import { isThenable } from '../core/promises.js';
 import { specialise } from '../core/specialise.js';
 import type { Context } from '../operators/context.js';
@@ -5,7 +6,12 @@ import type { Host } from '../operators/host.js';
 import type { Operator, OperatorDefinition, OperatorLife } from '../operators/operator.js';
 import type { UserContext } from '../operators/user-context.js';
 import { type Call, CheckedFunction, closingFirst } from '../operators/user-function.js';
-import { Backlog } from './backlog.js';
+import { RecordQueue } from '../records/record-queue.js';
+
+const enum Backlog {
+  BatchRecords = 256,
+  MemoryBytes = 1 << 24,
+}
 
 /** What lets a rich sink commit together with checkpoints. Both may be async. */
 export interface CommitHooks<Ctx = Context> {
@@ -36,7 +42,7 @@ function sinkKernel(
   call: Call,
   ctx: UserContext,
   /** What came during a write, from a sender that could not stop at once. */
-  backlog: Backlog,
+  backlog: RecordQueue,
   isPromise: typeof isThenable,
 ): Operator {
   const { flow, fail } = host;
@@ -48,10 +54,13 @@ function sinkKernel(
     flow.wake();
   }
 
-  function write(value: unknown): void {
+  function write(value: unknown, time: Time): void {
+    if (host.time !== time) host.time = time;
     const result = call(value, ctx);
     if (typeof result !== 'object' || !isPromise(result)) return;
     state.busy = state.writing = true;
+    // The sender will reuse `time` while the function is still at work.
+    host.time = host.ownTime.set(time.timestamp, time.watermark);
     flow.hold();
     result.then(written, fail);
   }
@@ -59,9 +68,8 @@ function sinkKernel(
   return {
     push(value, time) {
       try {
-        if (host.time !== time) host.time = time;
-        if (state.busy) backlog.add(host.copy(value));
-        else write(value);
+        if (!state.busy) write(value, time);
+        else if (backlog.add(host.copy(value), time) === Backlog.BatchRecords) backlog.pack();
       } catch (error) {
         throw fail(error);
       }
@@ -69,7 +77,7 @@ function sinkKernel(
     pending: () => state.busy,
     resume() {
       if (!state.busy) return;
-      while (!state.writing && backlog.size > 0) write(backlog.take());
+      while (!state.writing && backlog.size > 0) write(backlog.take(), backlog.time);
       if (state.writing) flow.hold();
       else state.busy = false;
     },
@@ -85,10 +93,10 @@ export function functionSink(userFunction: unknown): OperatorDefinition {
     waits: fn.isAsync,
     create(host) {
       const { ctx, lifecycle } = fn.attach(host);
-      const backlog = new Backlog(host.classes);
+      const backlog = new RecordQueue(host.classes, Backlog.MemoryBytes);
       const sink = specialise(sinkKernel)(host, fn.call, ctx, backlog, specialise(isThenable));
       const commits = commitCalls(userFunction as CommitHooks, host, ctx);
-      return closingFirst(host, { ...sink, ...commits, close: () => backlog.close() }, lifecycle);
+      return closingFirst(host, { ...sink, ...commits, close: () => backlog.clear() }, lifecycle);
     },
   };
 }

@@ -95,3 +95,16 @@ test(
     assert.deepEqual(written, range(30_000));
   },
 );
+
+test('a record that waits behind a sink’s promise keeps its timestamp', deadline, async () => {
+  const seen = [];
+  const job = defineJob(import.meta.url, (env) => {
+    env
+      .fromElements(0)
+      .process((_, ctx) => range(1000).forEach((n) => ctx.emit(n)))
+      .assignTimestamps((n) => n)
+      .addSink((_, ctx) => Promise.resolve().then(() => seen.push(ctx.timestamp)));
+  });
+  await job.execute({}, { singleThread: true, parallelism: 1 });
+  assert.deepEqual(seen, range(1000));
+});
