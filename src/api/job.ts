@@ -17,7 +17,7 @@ import { addEnding, type Ending } from '../graph/ending.js';
 import { Graph } from '../graph/graph.js';
 import { checkInputsMatch } from '../graph/inputs.js';
 import { type Plan, planGraph } from '../graph/plan.js';
-import { assignSlots, checkThreadCount } from '../graph/slots.js';
+import { checkThreadCount } from '../graph/slots.js';
 import { type Topology, topologyOf } from '../graph/topology.js';
 import type { OperatorDefinition } from '../operators/operator.js';
 import { planner } from '../workers/load-job.js';
@@ -170,7 +170,7 @@ function planRun(
 ): Plan {
   addEnding(graph, ending, receive);
   const plan = planGraph(graph, defaultParallelism(options));
-  checkThreadCount(assignSlots(plan));
+  checkThreadCount(plan);
   return plan;
 }
 

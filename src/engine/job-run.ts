@@ -6,7 +6,6 @@ import { Attention } from '../core/flow.js';
 import { SharedLock } from '../core/shared-lock.js';
 import { inputFilesOf } from '../graph/input-files.js';
 import { chainAt, type Plan } from '../graph/plan.js';
-import { assignSlots } from '../graph/slots.js';
 import { type Topology, topologyOf } from '../graph/topology.js';
 import { Activity, Board, Gauge, Halt } from '../workers/board.js';
 import { type Failure, revive } from '../workers/failure.js';
@@ -263,7 +262,7 @@ export class JobRun implements JobHandle {
 }
 
 function place(plan: Plan, singleThread: boolean): number[][] {
-  const { firstThreads, threadCount } = assignSlots(plan);
+  const { firstThreads, threadCount } = plan;
   const threads = Array.from({ length: singleThread ? 1 : threadCount + 1 }, (): number[] => []);
   plan.chains.forEach(({ firstSubtask, parallelism }, chain) => {
     const first = singleThread ? undefined : firstThreads[chain];

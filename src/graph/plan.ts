@@ -9,6 +9,7 @@ import { planEventTime } from './event-time.js';
 import { displayName, type Graph, type GraphNode, type Input } from './graph.js';
 import { arrangeOrder } from './order.js';
 import { resolveParallelism } from './parallelism.js';
+import { assignSlots, type Slots } from './slots.js';
 import { markWaitingSources } from './waiting.js';
 
 export interface PlanNode {
@@ -52,7 +53,7 @@ export interface Chain {
 }
 
 /** A checked graph, with every default settled. */
-export interface Plan {
+export interface Plan extends Slots {
   readonly graph: Graph;
   readonly nodes: readonly PlanNode[];
   readonly chains: readonly Chain[];
@@ -118,14 +119,9 @@ export function planGraph(graph: Graph, defaultParallelism: number): Plan {
     subtaskCount += parallelism;
   }
   const edges = nodes.flatMap(({ inputs }) => inputs.filter((edge) => !edge.chained));
-  return {
-    graph,
-    nodes,
-    chains,
-    edges,
-    subtaskCount,
-    parallelism: graph.parallelism ?? defaultParallelism,
-  };
+  const parallelism = graph.parallelism ?? defaultParallelism;
+  const plan = { graph, nodes, chains, edges, subtaskCount, parallelism };
+  return { ...plan, ...assignSlots(plan) };
 }
 
 /** The job-wide numbers of the subtasks that run a node. */

@@ -16,6 +16,8 @@ export interface Slots {
   readonly threadCount: number;
 }
 
+type Unplaced = Omit<Plan, keyof Slots>;
+
 const traitsOf = ({ node }: PlanNode): Partial<OperatorDefinition> =>
   node.role === 'source' ? {} : node.definition;
 
@@ -24,7 +26,7 @@ export const emitsFreely = (nodes: readonly PlanNode[]): boolean =>
   nodes.some((node) => traitsOf(node).bursts === 'freely');
 
 /** The chains that records of this one can reach. */
-export function chainsAfter({ chains }: Plan, chain: Chain): Chain[] {
+export function chainsAfter({ chains }: Unplaced, chain: Chain): Chain[] {
   const reached = new Set(chain.nodes);
   for (const node of reached) for (const { to } of node.outputs) reached.add(to);
   return chains.filter((other) => other !== chain && reached.has(other.nodes[0]));
@@ -34,7 +36,7 @@ export function chainsAfter({ chains }: Plan, chain: Chain): Chain[] {
  * Subtask i of every parallel chain of a group runs in the group's thread i. Its chains of one subtask
  * share up to half as many threads again, so that they never wait behind a long call of parallel work.
  */
-export function assignSlots(plan: Plan): Slots {
+export function assignSlots(plan: Unplaced): Slots {
   const firstThreads: (number | undefined)[] = plan.chains.map(() => undefined);
   let threadCount = 0;
   for (const group of groupsOf(plan)) {
@@ -60,7 +62,7 @@ export function checkThreadCount({ threadCount }: Slots): void {
   );
 }
 
-function groupsOf(plan: Plan): Chain[][] {
+function groupsOf(plan: Unplaced): Chain[][] {
   const { chains, graph } = plan;
   // A call that emits without end would keep the event loop from a chain that waits for promises.
   const afterFreeEmits = new Set(

@@ -1,5 +1,4 @@
 import { chainOf, type Plan, type PlanEdge, type PlanNode } from './plan.js';
-import { assignSlots } from './slots.js';
 
 /** An edge with more subtasks than this at either end has too many channels to draw. */
 const MOST_WIRED_SUBTASKS = 8;
@@ -58,11 +57,10 @@ export interface Topology {
 }
 
 export function topologyOf(plan: Plan): Topology {
-  const { firstThreads } = assignSlots(plan);
   return {
     chains: plan.chains.map(({ nodes, ...chain }, index) => ({
       ...chain,
-      ...(!chain.onCaller && { firstThread: firstThreads[index] }),
+      ...(!chain.onCaller && { firstThread: plan.firstThreads[index] }),
       operators: nodes.map(operatorOf),
     })),
     edges: plan.edges.map((edge) => edgeOf(plan, edge)),

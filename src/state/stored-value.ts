@@ -101,7 +101,7 @@ class Writer {
         this.#value(key);
         if (object instanceof Map) this.#value(item);
       }
-    } else if (hasFields(object)) {
+    } else if (storesOwnFields(object)) {
       let dense = 0;
       if (Array.isArray(object)) {
         while (dense < object.length && !isHole(object, dense)) dense++;
@@ -202,7 +202,7 @@ class Reader {
         object.set(this.#value(), this.#value());
     } else if (object instanceof Set) {
       for (let left = this.#value<number>(); left > 0; left--) object.add(this.#value());
-    } else if (hasFields(object)) {
+    } else if (storesOwnFields(object)) {
       if (Array.isArray(object)) {
         const length = this.#value<number>();
         for (let left = this.#value<number>(); left > 0; left--) object.push(this.#value());
@@ -226,6 +226,6 @@ class Reader {
 }
 
 /** In a portable value, the fields of all other objects are among the repairs. */
-function hasFields(object: object): boolean {
+function storesOwnFields(object: object): boolean {
   return Array.isArray(object) || Object.getPrototypeOf(object) === Object.prototype;
 }

@@ -34,7 +34,10 @@ export class CheckpointStore {
     const folder = resolve(dir);
     try {
       await makeFolder(folder);
-      return new CheckpointStore(folder, await lockFolder(folder));
+      const store = new CheckpointStore(folder, await lockFolder(folder));
+      // A killed run of version 0.1 may have left this file beside the checkpoints. Usually there is none.
+      await rename(join(folder, UNFINISHED_NAME), store.#unfinished).catch(() => {});
+      return store;
     } catch (cause) {
       if (cause instanceof PlanError) throw cause;
       throw new PlanError(
@@ -77,8 +80,6 @@ export class CheckpointStore {
   async save(checkpoint: Checkpoint): Promise<number> {
     const pieces = encodeCheckpoint(checkpoint);
     try {
-      // Version 0.1 wrote this file beside the checkpoints, and may have left it there.
-      await unlessMissing(rename(join(this.folder, UNFINISHED_NAME), this.#unfinished));
       await writeFile(this.#unfinished, pieces, { flush: true, mode: 0o600 });
       await rename(this.#unfinished, this.#pathOf(checkpoint.id));
       await syncFolder(this.folder);
