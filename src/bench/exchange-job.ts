@@ -44,10 +44,11 @@ export const exchangeJob = defineJob(ENTRY, (env, params: Params) => {
   let stream = env.generate(records, phase ? meteredSource(make, phase) : make).setParallelism(up);
   for (let i = 0; i < maps; i++) stream = stream.map((record) => record).setParallelism(up);
 
-  routes[strategy](stream, shape)
+  const receivers = routes[strategy](stream, shape)
     .addSink(phase ? meteredSink(sink, phase) : sink)
-    .setParallelism(down)
-    .disableChaining();
+    .setParallelism(down);
+  // Chained, `forward` would have no edge. Allocation is counted by thread, so the sides must not share one.
+  if (strategy === 'forward' || phase) receivers.disableChaining();
 });
 
 function meteredSource(make: Shape['make'], phase: PhaseWord) {
