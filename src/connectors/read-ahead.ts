@@ -1,3 +1,4 @@
+import { clockMs } from '../core/clock.js';
 import { Attention, NO_TIME } from '../core/flow.js';
 import { refusePromise } from '../core/promises.js';
 import type { Host } from '../operators/host.js';
@@ -62,14 +63,14 @@ export class ReadAheadSource implements Source {
     let deadline = Infinity;
     this.#reading = true;
     try {
-      while (this.#batch.length < BATCH_RECORDS && performance.now() < deadline) {
+      while (this.#batch.length < BATCH_RECORDS && clockMs() < deadline) {
         const { done, value } = await this.#iterator.next();
         if (done) this.#exhausted = true;
         if (done || this.#closed) break;
         if (typeof value === 'object') refusePromise(value, 'The source');
         // A copy, because the iterator may change its record to make the next one.
         if (this.#batch.push(copy(value)) > 1) continue;
-        deadline = performance.now() + BATCH_MS;
+        deadline = clockMs() + BATCH_MS;
         // The next record may be long in coming.
         setImmediate(() => flow.wake());
       }

@@ -1,21 +1,26 @@
 import { Script } from 'node:vm';
 
-let compiled = 0;
+/** How often each text has been compiled. */
+const uses = new Map<string, number>();
 
 /**
- * Call before a subtask is built, so that it compiles the same texts as in the run before. V8 caches
- * every text that it compiles, and new ones in each run would pile up there.
+ * Call before a subtask is built, so that it compiles the same texts as other subtasks and runs did.
+ * V8 caches every text that it compiles, and new ones in each run would pile up there.
  */
 export function restartNumbering(): void {
-  compiled = 0;
+  uses.clear();
 }
 
 /** Compiles a function expression that may use the given `bindings` by name, and globals. */
 export function compile<F>(expression: string, bindings: Record<string, unknown> = {}): F {
+  const text = `(function (${Object.keys(bindings).join()}) { 'use strict'; return ${expression} })`;
   // V8 takes a call between identical texts for recursion and will not inline it, so each gets a number.
-  const text = `(function (${Object.keys(bindings).join()}) { 'use strict'; return ${expression} }) // ${compiled++}`;
+  const number = uses.get(text) ?? 0;
+  uses.set(text, number + 1);
   // Each run of a script has type feedback of its own, even if the bytecode comes from the cache.
-  const factory = new Script(text, { filename: 'millrace:compiled' }).runInThisContext();
+  const factory = new Script(`${text} // ${number}`, {
+    filename: 'millrace:compiled',
+  }).runInThisContext();
   return factory(...Object.values(bindings)) as F;
 }
 
@@ -28,4 +33,14 @@ export function compile<F>(expression: string, bindings: Record<string, unknown>
  */
 export function specialise<F extends object>(code: F): F {
   return compile<F>(code.toString());
+}
+
+/**
+ * Gives a function that V8 calls but does not inline, for code that is large, or hot only for a while.
+ * Inlined, it is compiled again for every caller, and again whenever it takes a new branch.
+ */
+export function apart<F extends (a: never, b: never, c: never, d: never) => unknown>(fn: F): F {
+  // V8 cannot know what an array holds, and `call` hides the callee from its type feedback.
+  const box = [fn];
+  return ((a, b, c, d) => box[0].call(undefined, a, b, c, d)) as F;
 }

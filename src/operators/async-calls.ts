@@ -55,12 +55,10 @@ export class AsyncCalls<R extends Request> {
     this.#running.push(running);
     const { timeoutMs } = this.#policy;
     if (timeoutMs !== undefined) this.#watch(request, running, this.#host.flow.now() + timeoutMs);
-    this.#answer(request, attempt)
-      .then(
-        (result) => this.#leave(running) && this.#onResult(request, result),
-        (error) => this.#leave(running) && this.#retry(request, attempt, error),
-      )
-      .catch(this.#host.fail);
+    void this.#answer(request, attempt).then(
+      (result) => this.#leave(running) && this.#deliver(request, result),
+      (error) => this.#leave(running) && this.#retry(request, attempt, error),
+    );
   }
 
   abortAll(): void {
@@ -75,6 +73,14 @@ export class AsyncCalls<R extends Request> {
       return Promise.resolve(this.#call(request.input, attempt));
     } catch (error) {
       return Promise.reject(error);
+    }
+  }
+
+  #deliver(request: R, result: unknown): void {
+    try {
+      this.#onResult(request, result);
+    } catch (error) {
+      this.#host.fail(error);
     }
   }
 

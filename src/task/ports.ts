@@ -49,6 +49,8 @@ export interface CheckpointPort {
 export interface TaskControl extends Flow, Pick<HostSetup, 'signal' | 'counter' | 'stdout'> {
   /** Clears `held` and the attention flags. Throws if the job is halted. */
   beginTurn(): void;
+  /** By `clockMs`. */
+  readonly turnStartedAt: number;
   readonly isHalted: boolean;
   /** Sources must end, and the rest drain. */
   readonly isStopping: boolean;

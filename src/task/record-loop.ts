@@ -1,3 +1,4 @@
+import { clockMs } from '../core/clock.js';
 import { Attention } from '../core/flow.js';
 import type { OperatorLife } from '../operators/operator.js';
 import type { OperatorChain } from './chain.js';
@@ -44,20 +45,20 @@ export class RecordLoop {
       mustStop() || ((input?.hasInput() ?? keptWaiting) && this.#mayRead());
     const forRecords = { reason: input ? Waiting.ForInput : Waiting.ForSource, isOver };
     const forResults = { reason: Waiting.ForPromise, isOver };
-    let turnStart = performance.now();
+    let turnStart = clockMs();
     let now = turnStart;
     while (!mustStop()) {
       const start = now;
       keptWaiting = !this.#mayRead();
       const count = this.#resume() && !keptWaiting ? this.#poll() : 0;
-      now = performance.now();
+      now = clockMs();
       this.#account(count, now - start);
       let wait = NEXT_TURN;
       if (control.held) wait = this.#whileHeld();
       else if (count === 0) wait = this.#pending() ? forResults : forRecords;
       else if (now - turnStart < TURN_MS && control.attention[Attention.EndTurn] === 0) continue;
       yield wait;
-      turnStart = performance.now();
+      turnStart = control.turnStartedAt;
       if (wait !== forRecords) input?.spent?.(turnStart - now);
       else if (input && turnStart - now > PAUSE_MS) this.#budget = 1;
       now = turnStart;

@@ -1,3 +1,4 @@
+import { clockMs } from '../core/clock.js';
 import type { Task } from '../task/task.js';
 import { Activity, Gauge } from './board.js';
 
@@ -10,8 +11,8 @@ export class Gauges {
     this.values = values;
   }
 
-  /** Books the time up to `at`, by `performance.now()`, and returns the activity that it went to. */
-  enter(activity: Activity, at = performance.now()): Activity {
+  /** Books the time up to `at`, by `clockMs()`, and returns the activity that it went to. */
+  enter(activity: Activity, at = clockMs()): Activity {
     const { values } = this;
     const before = values[Gauge.Activity];
     const since = values[Gauge.Since];
@@ -22,20 +23,18 @@ export class Gauges {
     return before;
   }
 
-  /** From `readyAt` on it was waiting only for its thread. Returns the time. */
-  startTurn(readyAt: number): number {
-    const now = performance.now();
+  /** From `readyAt` on it was waiting only for its thread. */
+  startTurn(readyAt: number, now: number): void {
     const waited = this.values[Gauge.Activity];
     if (waited === Activity.Idle || waited === Activity.Blocked)
       this.enter(Activity.Queued, readyAt);
     this.enter(Activity.Running, now);
     this.values[Gauge.Aligning] = 0;
-    return now;
   }
 
   /** Returns the time. */
   endTurn(task: Task, activity: Activity, isAligning: boolean): number {
-    const now = performance.now();
+    const now = clockMs();
     const { values } = this;
     values[Gauge.RecordsIn] = task.recordsIn;
     values[Gauge.Stopped] = Number(task.wasStopped);

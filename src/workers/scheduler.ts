@@ -1,4 +1,5 @@
 import { type Doorbell, Wants } from '../channels/doorbell.js';
+import { clockMs } from '../core/clock.js';
 import { Waiting } from '../task/ports.js';
 import { TURN_MS } from '../task/record-loop.js';
 
@@ -20,7 +21,8 @@ export interface Scheduled {
   /** It has output that no flush has got rid of. */
   readonly isDirty: boolean;
   isReady(now: number): boolean;
-  takeTurn(): void;
+  /** Returns the time at its end. */
+  takeTurn(now: number): number;
   flushIfDue(now: number): void;
   flush(): void;
   /** Tells other threads that it cannot move until a call in this thread has returned. */
@@ -54,7 +56,7 @@ export class Scheduler {
   async run(subtasks: readonly Scheduled[]): Promise<void> {
     this.#subtasks = subtasks.toSorted((a, b) => b.rank - a.rank);
     while (this.#subtasks.length > 0) {
-      this.#now = performance.now();
+      this.#now = clockMs();
       let moved = this.#round(-1);
       if (this.#subtasks.some(({ isDone }) => isDone)) {
         this.#subtasks = this.#subtasks.filter(({ isDone }) => !isDone);
@@ -67,7 +69,7 @@ export class Scheduler {
       }
       if (this.#now - this.#yieldedAt > (this.#canBlock ? EVENT_LOOP_MS : TURN_MS)) {
         await new Promise(setImmediate);
-        this.#yieldedAt = performance.now();
+        this.#yieldedAt = clockMs();
       } else if (!moved && (needsEventLoop || !this.#blockBriefly())) await this.#sleep();
     }
     this.#bell.dispose();
@@ -80,7 +82,7 @@ export class Scheduler {
 
   /** From inside a call of the subtask at `rank`: a turn for each later one. Returns whether any took one. */
   runLater(rank: number): boolean {
-    this.#now = performance.now();
+    this.#now = clockMs();
     return this.#round(rank);
   }
 
@@ -120,10 +122,9 @@ export class Scheduler {
   }
 
   #giveTurn(subtask: Scheduled): void {
-    const start = performance.now();
+    const start = clockMs();
     this.#depth++;
-    subtask.takeTurn();
-    this.#now = performance.now();
+    this.#now = subtask.takeTurn(start);
     if (--this.#depth > 0) return;
     this.stalledMs += Math.max(0, this.#now - start - EVENT_LOOP_MS);
     if (!this.#hasMarkedStalls) return;
@@ -156,7 +157,7 @@ export class Scheduler {
       if (waiting === Waiting.ForRoom || isDirty) wants |= Wants.Room;
     }
     const rung = this.#bell.sleep(wants, this.#lastLook, BLOCKING_WAIT_MS);
-    this.wokeAt = performance.now();
+    this.wokeAt = clockMs();
     return rung;
   }
 
@@ -164,7 +165,7 @@ export class Scheduler {
   async #sleep(): Promise<void> {
     if (this.#subtasks.length > 0 && this.#bell.listen(this.#lastLook, this.wake)) {
       await new Promise<void>((resolve) => (this.#resume = resolve));
-      this.wokeAt = this.#yieldedAt = performance.now();
+      this.wokeAt = this.#yieldedAt = clockMs();
     }
     this.#bell.stopListening();
   }
@@ -174,7 +175,7 @@ export class Scheduler {
       this.#immediatePending = true;
       setImmediate(() => {
         this.#immediatePending = false;
-        this.#yieldedAt = performance.now();
+        this.#yieldedAt = clockMs();
         this.wake();
       });
     }

@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import type { InputGate } from '../channels/input-gate.js';
 import type { StandardStream } from '../connectors/standard-streams.js';
+import { clockMs } from '../core/clock.js';
 import { Attention } from '../core/flow.js';
 import { type Chain, chainAt, type Plan, type PlanNode, subtasksOf } from '../graph/plan.js';
 import { chainsAfter, emitsFreely } from '../graph/slots.js';
@@ -63,6 +64,7 @@ export class Subtask implements Scheduled, TaskControl {
   readonly counter: (name: string) => Counter;
   readonly checkpoints: CheckpointLink | undefined;
   held = false;
+  turnStartedAt = 0;
   isDone = false;
   isWoken = true;
   isDirty = false;
@@ -129,10 +131,11 @@ export class Subtask implements Scheduled, TaskControl {
     return false;
   }
 
-  takeTurn(): void {
+  takeTurn(now: number): number {
     const gauges = this.#gauges;
     const wasOpen = this.task.isOpen;
-    this.#gaveWayAt = gauges.startTurn(Math.max(this.#unreadyAt, this.#thread.scheduler.wokeAt));
+    this.#gaveWayAt = this.turnStartedAt = now;
+    gauges.startTurn(Math.max(this.#unreadyAt, this.#thread.scheduler.wokeAt), now);
     this.#sawHalt = this.isHalted;
     this.isWoken = false;
     this.#inTurn = this.isDirty = true;
@@ -150,6 +153,7 @@ export class Subtask implements Scheduled, TaskControl {
     );
     if (done) this.#guard(() => this.stdout.flush());
     else if (!wasOpen && this.task.isOpen) for (const other of this.#thread.subtasks) other.wake();
+    return this.#unreadyAt;
   }
 
   flushIfDue(now: number): void {
@@ -175,7 +179,7 @@ export class Subtask implements Scheduled, TaskControl {
   }
 
   now(): number {
-    return performance.now() - this.#thread.scheduler.stalledMs;
+    return clockMs() - this.#thread.scheduler.stalledMs;
   }
 
   hold(): void {
@@ -197,7 +201,7 @@ export class Subtask implements Scheduled, TaskControl {
     if (this.#inTurn) Atomics.store(this.attention, Attention.Attend, 0);
     else this.wake();
     this.#throwIfHalted();
-    const now = performance.now();
+    const now = clockMs();
     this.isDirty = true;
     this.flushIfDue(now);
     if (now - this.#gaveWayAt < LONG_CALL_MS) return;
@@ -274,7 +278,7 @@ export class Subtask implements Scheduled, TaskControl {
     const before = this.#gauges.enter(activity);
     const result = others();
     this.#gauges.enter(before);
-    this.#gaveWayAt = performance.now();
+    this.#gaveWayAt = clockMs();
     this.#throwIfHalted();
     return result;
   }

@@ -37,8 +37,10 @@ export class Thread implements ThreadParts {
     this.seed = spec.seed;
     this.report = report;
     this.#worker = worker;
-    restartNumbering();
-    for (const own of spec.subtasks) this.subtasks.push(new Subtask(planFor(own.id), own, this));
+    for (const own of spec.subtasks) {
+      restartNumbering();
+      this.subtasks.push(new Subtask(planFor(own.id), own, this));
+    }
   }
 
   run(): Promise<void> {

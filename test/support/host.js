@@ -8,6 +8,9 @@ export function handFlow(overrides) {
   const flow = {
     attention: new Int32Array(4),
     held: false,
+    get turnStartedAt() {
+      return performance.now();
+    },
     now: () => performance.now(),
     hold: () => void (flow.held = true),
     endTurn: () => flow.hold(),

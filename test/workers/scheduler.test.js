@@ -18,8 +18,12 @@ function subtask(rank, overrides) {
     isReady() {
       return !this.isDone;
     },
-    takeTurn() {
+    work() {
       this.isDone = true;
+    },
+    takeTurn(now) {
+      this.work();
+      return now;
     },
     flushIfDue() {},
     flush() {},
@@ -37,10 +41,10 @@ function newThread(t) {
 
 test('later chains get their turns first', deadline, async (t) => {
   const turns = [];
-  function takeTurn() {
+  function work() {
     this.isDone = turns.push(this.rank) > 3;
   }
-  await newThread(t).scheduler.run([1, 0, 2].map((rank) => subtask(rank, { takeTurn })));
+  await newThread(t).scheduler.run([1, 0, 2].map((rank) => subtask(rank, { work })));
   assert.deepEqual(turns, [2, 1, 0, 2, 1, 0]);
 });
 
@@ -84,7 +88,7 @@ for (const [name, reader, expected] of [
     const later = subtask(2, { isReady: () => inCall && !later.isDone, ...reader });
     const earlier = subtask(0);
     const caller = subtask(1, {
-      takeTurn() {
+      work() {
         inCall = true;
         const hadRoom = scheduler.waitInCall(this, () => later.isDone, assert.fail);
         outcome = { hadRoom, earlierRan: earlier.isDone };

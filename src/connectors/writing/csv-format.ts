@@ -83,8 +83,11 @@ class CsvFormatter implements Formatter {
   }
 
   #fillByName(row: string[], record: Record<string, unknown>): void {
-    for (const name of Object.keys(record)) {
-      const place = this.#places.get(name);
+    const columns = this.#columns!;
+    const names = Object.keys(record);
+    for (let i = 0; i < names.length; i++) {
+      const name = names[i];
+      const place = name === columns[i] ? i : this.#places.get(name);
       if (place === undefined) throw this.#noColumn(`The field ${show(name)}`);
       row[place] = this.#cell(record[name], name);
     }
