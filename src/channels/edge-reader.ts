@@ -1,9 +1,9 @@
-import { Attention, type Push, type Signal } from '../core/flow.js';
+import { Attention, type Push, Signal } from '../core/flow.js';
 import { specialise } from '../core/specialise.js';
 import type { ClassTable } from '../records/classes.js';
 import { Decoder } from '../records/decoder.js';
 import { unpack } from '../records/packing.js';
-import type { Read, ShapeLoop, ShapeReader } from '../records/shape-code.js';
+import { type Read, type ShapeLoop, type ShapeReader, Timing } from '../records/shape-code.js';
 import { corrupt, Tag, type WireMemory } from '../records/wire.js';
 import { Frame } from './ring-layout.js';
 import type { RingReader } from './ring-reader.js';
@@ -30,6 +30,7 @@ function recordLoop(
   readValue: Read,
   push: Push,
   run: Run,
+  timing: Timing,
 ): ReadRecords {
   let lastShape = 0;
   let repeats = 0;
@@ -71,6 +72,12 @@ function recordLoop(
         time.timestamp = view.getFloat64(p * 4 + 4, true);
         p += 3;
         continue;
+      } else if (word === Tag.Time) {
+        time.timestamp = view.getFloat64(p * 4 + 4, true);
+        time.watermark = ring.newWatermark = view.getFloat64(p * 4 + 12, true);
+        p += 5;
+        if (timing === Timing.Watermarks) continue;
+        break;
       } else if ((word & 255) < Tag.FirstFrame) {
         value = readValue(p, ring);
         p = ring.position;
@@ -100,7 +107,7 @@ export class EdgeReader {
     classes: ClassTable,
     attention: Int32Array,
     push: Push,
-    timed: boolean,
+    timing: Timing,
   ) {
     this.#memory = memory;
     this.#classes = classes;
@@ -109,11 +116,11 @@ export class EdgeReader {
     this.#decoder = new Decoder(memory, classes);
     const loops = new Map<ShapeReader, ShapeLoop>();
     const run: Run = (shape) => {
-      if (!loops.has(shape)) loops.set(shape, shape.loop(push, attention, timed));
+      if (!loops.has(shape)) loops.set(shape, shape.loop(push, attention, timing));
       return loops.get(shape)!;
     };
     const { readValue } = this.#decoder;
-    this.#readRecords = specialise(recordLoop)(memory, attention, readValue, push, run);
+    this.#readRecords = specialise(recordLoop)(memory, attention, readValue, push, run, timing);
   }
 
   /** Reads from an acquired ring, and returns the number of records. */
@@ -123,8 +130,11 @@ export class EdgeReader {
     do {
       const word = words[ring.position];
       const tag = (word & 3) === 3 ? word & 255 : 0;
-      if (tag < Tag.FirstFrame || word === Tag.Timestamp) {
+      if (tag < Tag.FirstFrame || word === Tag.Timestamp || word === Tag.Time) {
         count += this.#readRecords(ring, budget - count);
+        const watermark = ring.newWatermark;
+        ring.newWatermark = NaN;
+        if (!Number.isNaN(watermark)) listener.onSignal(Signal.Watermark, watermark);
       } else if (tag === Frame.Signal) {
         const value = view.getFloat64(ring.position * 4 + 4, true);
         ring.position += 3;

@@ -1,5 +1,5 @@
 import { type Flow, type Output, type Push, Signal, type Time } from '../core/flow.js';
-import { specialise } from '../core/specialise.js';
+import { apart, specialise } from '../core/specialise.js';
 import type { KeySampler } from '../partitioning/key-sample.js';
 import { Channel, type Partitioner, type Strategy } from '../partitioning/strategy.js';
 import type { ClassTable } from '../records/classes.js';
@@ -36,26 +36,29 @@ export interface EdgeWriterSetup {
 
 type SendTime = (ring: RingWriter, time: Time) => void;
 
-/** A reader is told only what has changed since its last record. Usually that is just the timestamp. */
+/** A reader is told only what has changed since its last record. */
 function timeKernel(
   { words, view }: WireMemory,
   clock: { readonly watermark: number },
   sendAll: SendTime,
 ): SendTime {
   return (ring, time) => {
+    const { timestamp, watermark } = time;
     const sent = ring.time;
     const at = ring.position;
-    if (
-      ring.watermark !== clock.watermark ||
-      sent.watermark !== time.watermark ||
-      at >= ring.limit
-    ) {
-      sendAll(ring, time);
-    } else if (sent.timestamp !== time.timestamp) {
+    if (at >= ring.limit) return sendAll(ring, time);
+    if (ring.watermark !== clock.watermark || sent.watermark !== watermark) {
+      if (watermark !== clock.watermark) return sendAll(ring, time);
+      words[at] = Tag.Time;
+      view.setFloat64(at * 4 + 12, (ring.watermark = sent.watermark = watermark), true);
+      ring.position = at + 5;
+    } else if (sent.timestamp !== timestamp) {
       words[at] = Tag.Timestamp;
-      view.setFloat64(at * 4 + 4, (sent.timestamp = time.timestamp), true);
       ring.position = at + 3;
+    } else {
+      return;
     }
+    view.setFloat64(at * 4 + 4, (sent.timestamp = timestamp), true);
   };
 }
 
@@ -114,8 +117,8 @@ export class EdgeWriter implements Output {
     const load = (this.#load = strategy.followsLoad
       ? new BatchLoad(this.#rings, (seed >>> 0) % channelCount, flow)
       : undefined);
-    const { hashKey: hashText } = dictionary;
-    const routing = { channelCount, maxParallelism, seed, hashText, sampler, load };
+    const remembering = dictionary.remembering.bind(dictionary);
+    const routing = { channelCount, maxParallelism, seed, remembering, sampler, load };
     const partitioner = strategy.createPartitioner(routing);
     if (setup.chunks === 'marks') {
       this.#marker = new ChunkMarker(partitioner, (channel, kind, value) =>
@@ -127,8 +130,12 @@ export class EdgeWriter implements Output {
       this.#rings,
       this.#encoder,
       setup.timed === true &&
-        specialise(timeKernel)(memory, this.#clock, (ring, time) => this.#sendTime(ring, time)),
-      (ring, value) => this.#writeSlowly(ring, value),
+        specialise(timeKernel)(
+          memory,
+          this.#clock,
+          apart((ring, time) => this.#sendTime(ring, time)),
+        ),
+      apart((ring, value) => this.#writeSlowly(ring, value)),
     );
     this.push = load ? load.counting(write, () => this.#marker?.endChunk()) : write;
   }

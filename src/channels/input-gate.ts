@@ -1,5 +1,6 @@
 import { Attention, type Head, LAST_CHUNK, Side, Signal } from '../core/flow.js';
 import type { ClassTable } from '../records/classes.js';
+import { Timing } from '../records/shape-code.js';
 import { WireMemory } from '../records/wire.js';
 import { type ChunkedChannel, ChunkMerger } from './chunks.js';
 import type { Doorbell } from './doorbell.js';
@@ -94,7 +95,9 @@ export class InputGate {
       const memory = new WireMemory(buffer);
       const isSecond = second !== undefined && side !== order!.first;
       const push = isSecond ? second.push : pushes[side];
-      const reader = new EdgeReader(memory, classes, attention, push, timed);
+      // One of several channels holds time back for as long as it likes, so its watermarks may come a batch late.
+      const timing = rings.length > 1 ? Timing.Watermarks : Timing.Timestamps;
+      const reader = new EdgeReader(memory, classes, attention, push, timed ? timing : Timing.None);
       return rings.map((spec) => {
         const index = spec.readers.indexOf(subtask);
         const ring = new RingReader(memory, spec, index, bellOf(spec.writer));

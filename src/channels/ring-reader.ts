@@ -17,6 +17,8 @@ export class RingReader implements ReadCursor {
   position = 0;
   end = 0;
   readonly time = new OwnTime();
+  /** The watermark of the latest `Tag.Time`, until it is passed on. */
+  newWatermark = NaN;
   readonly texts: (string | undefined)[] = [];
   readonly shapes: ShapeReader[] = [];
 

@@ -1,5 +1,5 @@
 /** V8 copies substrings shorter than this; longer ones point into their parent. */
-const SHORTEST_SLICE = 13;
+export const SHORTEST_SLICE = 13;
 
 /** An equal string that keeps no larger string alive. For strings that are stored. */
 export function detach(text: string): string {

@@ -2,7 +2,7 @@ import { specialise } from '../core/specialise.js';
 import { murmur, subtaskOfGroup } from './key-groups.js';
 import { hashKey, hashNumber, hashText } from './key-hash.js';
 import type { KeySampler } from './key-sample.js';
-import type { Partitioner, Strategy } from './strategy.js';
+import type { Partitioner, PartitionerSetup, Strategy } from './strategy.js';
 import { allToAll } from './wiring.js';
 
 type KeyOf = (record: unknown) => unknown;
@@ -12,16 +12,17 @@ function keyGroupPartitioner(
   keyOf: KeyOf,
   channelOfGroup: Uint16Array,
   sampler: KeySampler | undefined,
+  remembering: NonNullable<PartitionerSetup['remembering']>,
   { murmur, hashKey, hashNumber, hashText }: typeof hashing,
 ): Partitioner {
   const groupCount = channelOfGroup.length;
+  const routeText = remembering((key) => channelOfGroup[murmur(hashText(key)) % groupCount]);
   return {
     selectChannel(record) {
       const key = keyOf(record);
-      let hash: number;
-      if (typeof key === 'string') hash = hashText(key);
-      else hash = typeof key === 'number' ? hashNumber(key) : hashKey(key);
-      if (sampler !== undefined && --sampler.skip < 0) sampler.take(key, hash);
+      if (sampler !== undefined && --sampler.skip < 0) sampler.take(key);
+      if (typeof key === 'string') return routeText(key);
+      const hash = typeof key === 'number' ? hashNumber(key) : hashKey(key);
       return channelOfGroup[murmur(hash) % groupCount];
     },
   };
@@ -34,12 +35,11 @@ export function keyBy(keyOf: KeyOf): Strategy {
     routesByRecord: true,
     samplesKeys: true,
     scatters: 'a keyBy',
-    createPartitioner({ channelCount, maxParallelism, hashText: remembered, sampler }) {
+    createPartitioner({ channelCount, maxParallelism, remembering = (route) => route, sampler }) {
       const channelOfGroup = Uint16Array.from({ length: maxParallelism }, (_, group) =>
         subtaskOfGroup(group, channelCount, maxParallelism),
       );
-      const functions = { ...hashing, hashText: remembered ?? hashText };
-      return specialise(keyGroupPartitioner)(keyOf, channelOfGroup, sampler, functions);
+      return specialise(keyGroupPartitioner)(keyOf, channelOfGroup, sampler, remembering, hashing);
     },
   };
 }

@@ -1,6 +1,9 @@
 // A fair sample of the keys that one writer has routed, in memory that the caller can read. A read
 // may catch a slot half written; that spoils one sample of many.
 
+import { apart } from '../core/specialise.js';
+import { hashKey } from './key-hash.js';
+
 const enum Sample {
   Slots = 256,
   /** A hash, a length, and UTF-16 text that may be cut short. */
@@ -27,7 +30,8 @@ export class KeySampler {
     this.#bytes = Buffer.from(buffer, writer * KEY_SAMPLE_BYTES, KEY_SAMPLE_BYTES);
   }
 
-  take(key: unknown, hash: number): void {
+  readonly take = apart((key: unknown): void => {
+    const hash = hashKey(key);
     const slot =
       this.#filled < Sample.Slots ? this.#filled++ : Math.floor(Math.random() * Sample.Slots);
     const at = slot * Sample.SlotBytes;
@@ -46,7 +50,7 @@ export class KeySampler {
     this.#weight *= Math.random() ** (1 / Sample.Slots);
     const skip = Math.log(Math.random()) / Math.log(1 - this.#weight);
     this.skip = Math.min(skip, 2 ** 30 - 1) | 0;
-  }
+  });
 }
 
 export function readKeySample(buffer: SharedArrayBuffer, writer: number): SampledKey[] {

@@ -21,8 +21,8 @@ export interface PartitionerSetup {
   readonly maxParallelism: number;
   /** Differs between the subtasks and edges of a run. */
   readonly seed: number;
-  /** A faster `hashText`, where the edge remembers the hashes of recent strings. */
-  readonly hashText?: (text: string) => number;
+  /** Makes a function faster, where the edge remembers the channels of recent strings. */
+  readonly remembering?: (route: (key: string) => number) => (key: string) => number;
   readonly load?: ChannelLoad;
   readonly sampler?: KeySampler;
 }

@@ -4,6 +4,8 @@ import { baseOf } from './built-ins.js';
 export type Class = abstract new (...args: never[]) => object;
 
 export const enum ClassId {
+  /** Only in a shape. */
+  Tuple = -1,
   Plain,
   NoPrototype,
 }

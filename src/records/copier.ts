@@ -110,6 +110,8 @@ export function createCopier(classes: ClassTable, mayShare: MayShare): <T>(value
       return copyFields(array, array.slice());
     }
     admit(array, Checked.Array, array.length);
+    if (depth === 0 && checks.trusts(Checked.Array))
+      copyRecord = shapes.findTuple(array)?.checkAndCopy ?? copyObject;
     const copy = array.slice();
     for (let i = 0; i < copy.length; i++) {
       const item = copy[i];

@@ -1,4 +1,5 @@
-import type { ClassTable } from './classes.js';
+import { Buffer } from 'node:buffer';
+import { ClassId, type ClassTable } from './classes.js';
 import type { ShapeDefinition } from './encoder.js';
 import { defineField } from './fields.js';
 import { compileShapeReader, type Read, type ReadCursor, type ShapeReader } from './shape-code.js';
@@ -7,6 +8,8 @@ import { readNarrow, readWide } from './text.js';
 import { CONSTANTS, corrupt, MAX_DEPTH, Tag, VIEWS, type WireMemory } from './wire.js';
 
 const MAX_TEXT_ID = 1 << 16;
+/** Up to here a loop beats a call, which first makes a view. */
+const SHORT_BYTES = 64;
 const HINTS: readonly unknown[] = ['number', 'string', 'object', 'other'];
 
 /** Reads what `Encoder` writes, for all of one subtask's channels on one edge. */
@@ -16,6 +19,8 @@ export class Decoder {
   /** Shared between channels, so that operators see one class of object per shape. */
   readonly #readers = new Map<string, ShapeReader>();
   #depth = 0;
+  /** Those of a shape that is about to be learned, rather than maps. */
+  #firstObjects = 64;
 
   constructor(memory: WireMemory, classes: ClassTable) {
     this.#memory = memory;
@@ -28,7 +33,10 @@ export class Decoder {
     const signature = JSON.stringify([classId, names]);
     let reader = this.#readers.get(signature);
     if (reader === undefined) {
-      const prototype = this.#classes.prototypeOf(classId) ?? corrupt('an unknown class');
+      const prototype =
+        classId === ClassId.Tuple
+          ? Array.prototype
+          : (this.#classes.prototypeOf(classId) ?? corrupt('an unknown class'));
       reader = compileShapeReader({ prototype, names }, hints, this.#memory, this.readValue);
       this.#readers.set(signature, reader);
     }
@@ -127,7 +135,8 @@ export class Decoder {
     if (prototype === undefined) corrupt('an unknown class');
     const object = prototype === Object.prototype ? {} : Object.create(prototype);
     for (let i = 0; i < count; i++) defineField(object, this.#nextText(cursor), this.#next(cursor));
-    return object;
+    // V8 keeps many added fields in a hash table, and one such object slows the user's function for good.
+    return prototype === Object.prototype && this.#firstObjects-- > 0 ? { ...object } : object;
   }
 
   #readView(kind: number, p: number, cursor: ReadCursor): ArrayBufferView {
@@ -136,7 +145,10 @@ export class Decoder {
     const type = VIEWS[kind] as Uint8ArrayConstructor | undefined;
     if (!type || byteLength % type.BYTES_PER_ELEMENT !== 0) corrupt('an unknown kind of array');
     const bytes = kind === 0 ? Buffer.allocUnsafeSlow(byteLength) : new Uint8Array(byteLength);
-    this.#memory.bytes.copy(bytes, 0, p * 4 + 4, p * 4 + 4 + byteLength);
+    const from = this.#memory.bytes;
+    const start = p * 4 + 4;
+    if (byteLength > SHORT_BYTES) from.copy(bytes, 0, start, start + byteLength);
+    else for (let i = 0; i < byteLength; i++) bytes[i] = from[start + i];
     return kind === 0 || type === Uint8Array ? bytes : new type(bytes.buffer as ArrayBuffer);
   }
 }

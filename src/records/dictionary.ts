@@ -1,13 +1,10 @@
 import { detach } from '../core/detach.js';
 import { sparseBuffer } from '../core/sparse-buffer.js';
-import { hashText } from '../partitioning/key-hash.js';
+import { apart } from '../core/specialise.js';
+import { Fingerprint, MOST_TWINS } from './fingerprint.js';
 
-export const enum Limit {
-  /** Up to here, hashing in JavaScript and one probe beat V8's own tables. */
-  ShortText = 24,
+const enum Limit {
   LongestEntry = 128,
-  /** Strings chosen to collide are written in full instead of slowing every look-up. */
-  Probes = 8,
   SlotsPerEntry = 4,
   FirstSlotBits = 9,
   FirstRest = 1 << 20,
@@ -16,7 +13,7 @@ export const enum Limit {
 
 /** One place where strings occur, such as a field of a shape. Each is judged on its own. */
 export class TextSite {
-  hits = 0;
+  lookUps = 0;
   misses = 0;
   /** How many more strings pass without a look-up. */
   resting = 0;
@@ -24,143 +21,128 @@ export class TextSite {
 }
 
 /**
- * Numbers the strings that one writer repeats, so that each crosses a channel once and is hashed
+ * Numbers the strings that one writer repeats, so that each crosses a channel once and is routed
  * once. Bounded; a site whose strings do not repeat stops using it for longer and longer.
  */
 export class Dictionary {
   /** For each ring: flags, by id, for the entries that its readers have. Cleared when ids are reused. */
   readonly known: readonly Uint8Array[];
   readonly #capacity: number;
-  /** By id. Id 0 is never given out, so that it can mark an empty slot. */
+  /** These three are by id. Id 0 is never given out, so that it can mark an empty slot. */
   readonly #texts: string[] = [''];
-  readonly #hashes: Int32Array;
-  /** The ids of short strings, by open addressing. */
+  readonly #prints: Int32Array;
+  /** A key's channel plus one, or 0 until it has been asked for. */
+  readonly #routes: Uint16Array;
+  /** Ids, by open addressing. */
   #slots = new Uint16Array(1 << Limit.FirstSlotBits);
   #shift = 32 - Limit.FirstSlotBits;
-  /**
-   * Not a Map: using a string as a property name makes V8 point it at one shared copy, after which
-   * every look-up and comparison of that string, on any branch, is by address.
-   */
-  #longIds: Record<string, number | undefined> = Object.create(null);
-  readonly #hashLong: (text: string) => number;
+  #fingerprint = Fingerprint.LENGTH_ONLY;
   readonly #keySite = new TextSite();
   /** keyBy looks a string up just before the encoder does. 0 if it found nothing. */
   #keyId = 0;
 
-  constructor(capacity: number, ringCount = 0, hashLong = hashText) {
-    const buffer = sparseBuffer((4 + ringCount) * capacity);
+  constructor(capacity: number, ringCount = 0) {
+    const buffer = sparseBuffer((6 + ringCount) * capacity);
     this.#capacity = capacity;
-    this.#hashLong = hashLong;
-    this.#hashes = new Int32Array(buffer, 0, capacity);
+    this.#prints = new Int32Array(buffer, 0, capacity);
+    this.#routes = new Uint16Array(buffer, 4 * capacity, capacity);
     this.known = Array.from(
       { length: ringCount },
-      (_, ring) => new Uint8Array(buffer, (4 + ring) * capacity, capacity),
+      (_, ring) => new Uint8Array(buffer, (6 + ring) * capacity, capacity),
     );
   }
 
   /** The string's id, or 0 if it is to be written in full. */
   find(text: string, site: TextSite): number {
-    // Object.is compares pointers before it makes a call; === on strings does not.
     const keyId = this.#keyId;
     return keyId > 0 && Object.is(this.#texts[keyId], text) ? keyId : this.#lookUp(text, site);
   }
 
-  /** A short key's hash is returned as computed, so that routing need not wait for the table. */
-  readonly hashKey = (text: string): number => {
-    const site = this.#keySite;
-    if (site.resting === 0 && text.length <= Limit.ShortText) {
-      const hash = hashText(text);
-      this.#keyId = this.#lookUpShort(text, hash, site);
-      return hash;
-    }
-    const id = (this.#keyId = this.#lookUpOther(text, site));
-    return id === 0 ? this.#hashLong(text) : this.#hashes[id];
-  };
+  readonly findApart = apart((text: string, site: TextSite) => this.find(text, site));
 
-  /** As `detach`, but it gives the dictionary's own copy of the string that was hashed last. */
+  /** Gives a function that calls `route` only once for each key in the dictionary. */
+  remembering(route: (key: string) => number): (key: string) => number {
+    const routes = this.#routes;
+    const learn = apart((key: string, id: number) => (routes[id] = route(key) + 1));
+    return (key) => {
+      const id = (this.#keyId = this.#lookUp(key, this.#keySite));
+      return id === 0 ? route(key) : (routes[id] || learn(key, id)) - 1;
+    };
+  }
+
+  /** As `detach`, but equal strings get the same copy. */
   detach(text: string): string {
-    const own = this.#texts[this.#keyId];
-    return Object.is(own, text) ? own : detach(text);
+    const id = this.#lookUp(text, this.#keySite);
+    return id === 0 ? detach(text) : this.#texts[id];
   }
 
   #lookUp(text: string, site: TextSite): number {
-    const isShort = site.resting === 0 && text.length <= Limit.ShortText;
-    return isShort ? this.#lookUpShort(text, hashText(text), site) : this.#lookUpOther(text, site);
-  }
-
-  #lookUpShort(text: string, hash: number, site: TextSite): number {
-    const id = this.#slots[Math.imul(hash, 0x9e3779b1) >>> this.#shift];
-    if (id === 0 || !Object.is(this.#texts[id], text)) return this.#probe(text, hash, site);
-    site.hits = (site.hits + 1) & 0x3fffffff;
-    return id;
-  }
-
-  #probe(text: string, hash: number, site: TextSite): number {
-    const slots = this.#slots;
-    const first = Math.imul(hash, 0x9e3779b1) >>> this.#shift;
-    for (let probe = 0; probe < Limit.Probes; probe++) {
-      const id = slots[(first + probe) & (slots.length - 1)];
-      if (id === 0) return this.#miss(text, site);
-      if (this.#hashes[id] !== hash || this.#texts[id] !== text) continue;
-      site.hits = (site.hits + 1) & 0x3fffffff;
-      return id;
-    }
-    return 0;
-  }
-
-  #lookUpOther(text: string, site: TextSite): number {
-    if (site.resting > 0) {
-      site.resting--;
+    if (site.resting > 0 || text.length > Limit.LongestEntry) {
+      if (site.resting > 0) site.resting--;
       return 0;
     }
-    if (text.length > Limit.LongestEntry) return 0;
-    const id = this.#longIds[text];
-    if (id === undefined) return this.#miss(text, site);
-    site.hits = (site.hits + 1) & 0x3fffffff;
-    return id;
-  }
-
-  #miss(text: string, site: TextSite): number {
-    if (++site.misses > this.#capacity / 2) this.#judge(site);
-    const id = this.#texts.length;
-    if (id === this.#capacity || site.resting > 0) return 0;
-    this.#texts.push(detach(text));
-    const isLong = text.length > Limit.ShortText;
-    this.#hashes[id] = isLong ? this.#hashLong(text) : hashText(text);
-    if (isLong) this.#longIds[this.#texts[id]] = id;
-    else if (id * Limit.SlotsPerEntry > this.#slots.length) this.#grow();
-    else this.#place(id);
-    return id;
-  }
-
-  #place(id: number): void {
+    site.lookUps = (site.lookUps + 1) & 0x3fffffff;
+    const print = this.#fingerprint.of(text);
     const slots = this.#slots;
-    let slot = Math.imul(this.#hashes[id], 0x9e3779b1) >>> this.#shift;
-    while (slots[slot] !== 0) slot = (slot + 1) & (slots.length - 1);
-    slots[slot] = id;
+    for (let at = print >>> this.#shift; ; at++) {
+      const id = slots[at & (slots.length - 1)];
+      if (id === 0) return this.#add(text, print, site);
+      if (Object.is(this.#texts[id], text)) return id;
+    }
   }
 
-  #grow(): void {
-    this.#slots = new Uint16Array(this.#slots.length * 2);
-    this.#shift--;
+  readonly #add = apart((text: string, print: number, site: TextSite): number => {
+    if (++site.misses > this.#capacity / 2 && this.#rests(site)) return 0;
+    const id = this.#texts.length;
+    if (id === this.#capacity) return 0;
+    this.#texts.push(detach(text));
+    this.#prints[id] = print;
+    this.#routes[id] = 0;
+    const twin = this.#place(id);
+    if (twin > 0) this.#rebuild(this.#fingerprint.telling(text, this.#texts[twin]), false);
+    if (id * Limit.SlotsPerEntry > this.#slots.length) this.#rebuild(this.#fingerprint, true);
+    return id;
+  });
+
+  /** If too many entries have its fingerprint, returns one of them. */
+  #place(id: number): number {
+    const slots = this.#slots;
+    const print = this.#prints[id];
+    let at = print >>> this.#shift;
+    let twin = 0;
+    let twins = 0;
+    for (; slots[at] !== 0; at = (at + 1) & (slots.length - 1)) {
+      if (this.#prints[slots[at]] !== print) continue;
+      twin = slots[at];
+      twins++;
+    }
+    slots[at] = id;
+    return twins < MOST_TWINS ? 0 : twin;
+  }
+
+  readonly #rebuild = apart((fingerprint: Fingerprint, grows: boolean): void => {
+    const isNew = fingerprint !== this.#fingerprint;
+    this.#fingerprint = fingerprint;
+    if (grows) this.#shift--;
+    this.#slots = new Uint16Array(2 ** (32 - this.#shift));
     for (let id = 1; id < this.#texts.length; id++) {
-      if (this.#texts[id].length <= Limit.ShortText) this.#place(id);
+      if (isNew) this.#prints[id] = fingerprint.of(this.#texts[id]);
+      this.#place(id);
     }
-  }
+  });
 
-  #judge(site: TextSite): void {
-    if (site.hits < site.misses) {
-      site.resting = site.nextRest;
-      site.nextRest = Math.min(site.nextRest * 4, Limit.LongestRest);
-      // Its entries are useless, or stale. Readers need no notice: each id is defined before its next use.
-      this.#texts.length = 1;
-      this.#slots.fill(0);
-      this.#longIds = Object.create(null);
-      this.#keyId = 0;
-      for (const known of this.known) known.fill(0);
-    } else {
-      site.nextRest = Limit.FirstRest;
-    }
-    site.hits = site.misses = 0;
+  #rests(site: TextSite): boolean {
+    const rests = site.lookUps < site.misses * 2;
+    site.lookUps = site.misses = 0;
+    site.resting = rests ? site.nextRest : 0;
+    site.nextRest = rests ? Math.min(site.nextRest * 4, Limit.LongestRest) : Limit.FirstRest;
+    if (!rests) return false;
+    // Its entries are useless, or stale. Readers need no notice: each id is defined before its next use.
+    this.#texts.length = 1;
+    this.#slots.fill(0);
+    this.#fingerprint = Fingerprint.LENGTH_ONLY;
+    this.#keyId = 0;
+    for (const known of this.known) known.fill(0);
+    return true;
   }
 }

@@ -1,3 +1,4 @@
+import { apart } from '../core/specialise.js';
 import { hasFields, isHole, looksDense } from './arrays.js';
 import { ClassId, type ClassTable } from './classes.js';
 import { type Dictionary } from './dictionary.js';
@@ -26,8 +27,8 @@ export interface ShapeDefinition {
   readonly hints: readonly Hint[];
 }
 
-/** Records of the top level are guessed to have the shape that every this-many-th stranger had. */
-const MISSES_PER_GUESS = 64;
+/** Records are guessed to have a shape that has come this often in a row, until as many have had another. */
+const RUN_TO_GUESS = 32;
 
 /**
  * Writes the records of one edge's writer straight into its rings. A write that returns
@@ -56,7 +57,8 @@ export class Encoder {
   #definedCount = 0;
   #shapeCount = 0;
   #depth = 0;
-  #missesToGuess = 0;
+  #lastShape: ShapeWriter | undefined = undefined;
+  #run = 0;
 
   constructor(memory: WireMemory, dictionary: Dictionary, classes: ClassTable) {
     this.#memory = memory;
@@ -67,14 +69,14 @@ export class Encoder {
       repeats: this.#repeats,
       rare: () => this.#rare(),
       writeValue: this.writeValue,
-      writeOther: (value, p, target) => this.#writeNested(value, p, target),
-      writeUnknownText: (text, id, p, target) => this.#writeUnknownText(text, id, p, target),
+      writeOther: apart((value, p, target) => this.#writeNested(value, p, target)),
+      writeUnknownText: apart((text, id, p, target) => this.#writeUnknownText(text, id, p, target)),
     };
     this.writeNumber = compileNumberWriter(memory);
     this.writeString = compileStringWriter(this.#parts);
     this.#writeItem = compileStringWriter(this.#parts);
     this.#writeName = compileStringWriter(this.#parts);
-    this.writeRecord = (value, p, target) => this.#writeObject(value, p, target);
+    this.writeRecord = this.#parts.writeOther;
   }
 
   readonly writeValue: Write = (value, p, target) => {
@@ -141,12 +143,23 @@ export class Encoder {
     const shape = prototype === null ? undefined : this.#shapes.find(value, prototype);
     if (this.newShapes.length > 0) return Position.Overflow;
     if (shape === undefined) return this.#writeFields(value, classId, p, target);
-    if (this.#repeats.isRepeat(value, 0)) return this.#rare();
-    if (p === target.position && --this.#missesToGuess < 0) {
-      this.writeRecord = shape.checkAndWrite;
-      this.#missesToGuess = MISSES_PER_GUESS;
-    }
+    return this.#repeats.isRepeat(value, 0)
+      ? this.#rare()
+      : this.#writeShape(shape, value, p, target);
+  }
+
+  #writeShape(shape: ShapeWriter, value: object, p: number, target: WriteTarget): number {
+    if (p === target.position) this.#guess(shape);
     return shape.write(value, p, target);
+  }
+
+  #guess(shape: ShapeWriter): void {
+    const isGuessing = this.writeRecord !== this.#parts.writeOther;
+    if (!isGuessing && shape !== this.#lastShape) this.#run = 0;
+    this.#lastShape = shape;
+    if (++this.#run < RUN_TO_GUESS) return;
+    this.#run = 0;
+    this.writeRecord = isGuessing ? this.#parts.writeOther : shape.checkAndWrite;
   }
 
   #writeArray(array: unknown[], p: number, target: WriteTarget): number {
@@ -154,6 +167,10 @@ export class Encoder {
     if (p + length >= target.end) return Position.Overflow;
     if (Object.getPrototypeOf(array) !== Array.prototype || !looksDense(array)) return this.#rare();
     if (this.#isRare(array, Checked.Array, length)) return this.#rare();
+    const mayBeTuple = p === target.position && this.#checks.trusts(Checked.Array);
+    const tuple = mayBeTuple ? this.#shapes.findTuple(array) : undefined;
+    if (this.newShapes.length > 0) return Position.Overflow;
+    if (tuple !== undefined) return this.#writeShape(tuple, array, p, target);
     this.#memory.words[p++] = (length << 8) | Tag.Array;
     for (let i = 0; i < length && p < Position.Overflow; i++) {
       const item = array[i];
@@ -231,7 +248,7 @@ export class Encoder {
       return children[i] ? 'object' : 'other';
     });
     this.newShapes.push({
-      classId: this.#classes.idOf(shape.prototype),
+      classId: Array.isArray(sample) ? ClassId.Tuple : this.#classes.idOf(shape.prototype),
       names: shape.names,
       hints,
     });

@@ -62,6 +62,11 @@ export class FieldChecks {
     return this.#left[type] !== 0 && this.#check(value, type);
   }
 
+  /** Whether the first few have been looked at, and none had any. */
+  trusts(type: number): boolean {
+    return this.#left[type] === 0;
+  }
+
   /** Call it for an object whose shape is new, as the built-ins in it may be unlike earlier ones. */
   renew(): void {
     if (this.#renewals === MOST_RENEWALS) return;

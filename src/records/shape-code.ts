@@ -40,11 +40,19 @@ export interface ShapeReader {
    * `budget`, and returns how many. With no call between the two, a record that is only read is
    * never allocated.
    */
-  readonly loop: (push: Push, attention: Int32Array, timed: boolean) => ShapeLoop;
+  readonly loop: (push: Push, attention: Int32Array, timing: Timing) => ShapeLoop;
+}
+
+/** Which frames of event time a reader's loop takes in its stride. */
+export const enum Timing {
+  None,
+  Timestamps,
+  /** Watermarks too. Only the last of a run of records is passed on. */
+  Watermarks,
 }
 
 export type ShapeLoop = (
-  cursor: ReadCursor & { time: OwnTime },
+  cursor: ReadCursor & { time: OwnTime; newWatermark: number },
   tag: number,
   budget: number,
 ) => number;
@@ -76,11 +84,12 @@ function writeNumberCode(f: string): string {
     else { words[p] = ${Tag.Float}; view.setFloat64(p * 4 + 4, ${f}, true); p += 3; }`;
 }
 
-function writeStringCode(f: string, site: string, afterCall = ''): string {
+/** Known strings run no code that the first ones did not, so V8 need not compile it again for them. */
+function writeStringCode(f: string, site: string, find: string, afterCall = ''): string {
   return `
-    const id = dictionary.find(${f}, ${site});
-    if (target.known[id] === 1) words[p++] = id << 2 | 1;
-    else { p = writeUnknownText(${f}, id, p, target); ${afterCall} }`;
+    const id = ${find}(${f}, ${site});
+    words[p++] = id << 2 | 1;
+    if (target.known[id] !== 1) { p = writeUnknownText(${f}, id, p - 1, target); ${afterCall} }`;
 }
 
 /** The caller sees to it that `SCALAR_WORDS` are free. */
@@ -90,7 +99,10 @@ export function compileNumberWriter({ words, view }: WireMemory): Write<number> 
 
 export function compileStringWriter(parts: WriterParts): Write<string> {
   const bindings = { ...parts, ...parts.memory, site: new TextSite() };
-  return compile(`function (f, p, target) { ${writeStringCode('f', 'site')} return p; }`, bindings);
+  return compile(
+    `function (f, p, target) { ${writeStringCode('f', 'site', 'dictionary.find')} return p; }`,
+    bindings,
+  );
 }
 
 export function compileShapeWriter(
@@ -104,25 +116,26 @@ export function compileShapeWriter(
   const needRoom = (fieldsLeft: number): string =>
     `if (p + ${fieldsLeft * SCALAR_WORDS} > target.end) return ${Position.Overflow};`;
 
-  const fields = hints.map((hint, i) => {
-    const f = `f${i}`;
-    const afterCall = needRoom(hints.length - i - 1);
-    let usual = '';
-    if (hint === 'number') {
-      usual = `if (typeof ${f} === 'number') { ${writeNumberCode(f)} } else`;
-    } else if (hint === 'string') {
-      bindings[`site${i}`] = new TextSite();
-      usual = `if (typeof ${f} === 'string') { ${writeStringCode(f, `site${i}`, afterCall)} } else`;
-    } else if (children[i]) {
-      bindings[`child${i}`] = children[i].checkAndWrite;
-      usual = `if (typeof ${f} === 'object' && ${f} !== null) { p = child${i}(${f}, p, target); ${afterCall} } else`;
-    }
-    return `const ${f} = v[k${i}]; ${usual} { p = writeValue(${f}, p, target); ${afterCall} }`;
-  });
-  const body = `
+  const fields = (find: string) =>
+    hints.map((hint, i) => {
+      const f = `f${i}`;
+      const afterCall = needRoom(hints.length - i - 1);
+      let usual = '';
+      if (hint === 'number') {
+        usual = `if (typeof ${f} === 'number') { ${writeNumberCode(f)} } else`;
+      } else if (hint === 'string') {
+        bindings[`site${i}`] ??= new TextSite();
+        usual = `if (typeof ${f} === 'string') { ${writeStringCode(f, `site${i}`, find, afterCall)} } else`;
+      } else if (children[i]) {
+        bindings[`child${i}`] = children[i].checkAndWrite;
+        usual = `if (typeof ${f} === 'object' && ${f} !== null) { p = child${i}(${f}, p, target); ${afterCall} } else`;
+      }
+      return `const ${f} = v[k${i}]; ${usual} { p = writeValue(${f}, p, target); ${afterCall} }`;
+    });
+  const body = (find: string): string => `
     ${needRoom(hints.length + 1)}
     words[p++] = ${(id << 8) | Tag.Shape};
-    ${fields.join('\n')}
+    ${fields(find).join('\n')}
     return p;`;
   let guard = shapeGuard(shape, 'return writeOther(v, p, target)');
   // A shape that holds only numbers and strings cannot lead to a shared part, and pays nothing.
@@ -131,8 +144,12 @@ export function compileShapeWriter(
       if (p === target.position) repeats.startWalk();
       else if (repeats.isRepeat(v, 0)) return rare();`;
   }
+  // `write` serves streams of many shapes, where a copy of the look-up for each takes too long to compile.
   return compile(
-    `{ write(v, p, target) { ${body} }, checkAndWrite(v, p, target) { ${guard} ${body} } }`,
+    `{
+      write(v, p, target) { ${body('dictionary.findApart')} },
+      checkAndWrite(v, p, target) { ${guard} ${body('dictionary.find')} }
+    }`,
     bindings,
   );
 }
@@ -161,16 +178,23 @@ export function compileShapeReader(
   const readFields = `let word; ${fields.join('\n')}`;
   const record = `new Made(${fieldList(shape)})`;
   const bindings = { ...memory, readValue, corrupt, Made: shapeConstructor(shape) };
-  const readTimestamp = `
-    if (p < end && words[p] === ${Tag.Timestamp}) { time.timestamp = view.getFloat64(p * 4 + 4, true); p += 3; }`;
-  const loop = (timed: boolean): string => `function (cursor, tag, budget) {
+  const readTime = [
+    '',
+    `if (p < end && words[p] === ${Tag.Timestamp}) { time.timestamp = view.getFloat64(p * 4 + 4, true); p += 3; }`,
+    `else if (p < end && words[p] === ${Tag.Time}) {
+      time.timestamp = view.getFloat64(p * 4 + 4, true);
+      time.watermark = cursor.newWatermark = view.getFloat64(p * 4 + 12, true);
+      p += 5;
+    }`,
+  ];
+  const loop = (timing: Timing): string => `function (cursor, tag, budget) {
     const { end, time } = cursor;
     let p = cursor.position, count = 0;
     do {
       p++;
       ${readFields}
       push(${record}, time);
-      ${timed ? readTimestamp : ''}
+      ${readTime.slice(0, timing + 1).join('')}
     } while (++count < budget && p < end && words[p] === tag && attention[${Attention.EndTurn}] === 0);
     cursor.position = p;
     return count;
@@ -180,6 +204,6 @@ export function compileShapeReader(
       `function (p, cursor) { ${readFields} cursor.position = p; return ${record}; }`,
       bindings,
     ),
-    loop: (push, attention, timed) => compile(loop(timed), { ...bindings, push, attention }),
+    loop: (push, attention, timing) => compile(loop(timing), { ...bindings, push, attention }),
   };
 }

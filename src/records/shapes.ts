@@ -1,8 +1,9 @@
 import { compile } from '../core/specialise.js';
+import { isPlainList } from './arrays.js';
 import { holdsOwnMethod } from './built-ins.js';
 import { defineField, showsAllFields } from './fields.js';
 
-/** The prototype and field names, in order, that a family of objects shares. */
+/** The prototype and field names, in order, that a family of objects shares. A tuple's names are its indexes. */
 export interface Shape {
   readonly prototype: object;
   readonly names: readonly string[];
@@ -10,6 +11,7 @@ export interface Shape {
 
 const MAX_SHAPES = 256;
 export const MAX_FIELDS = 128;
+const LONGEST_TUPLE = 8;
 const MAX_NODES = 16_384;
 /** Objects used as maps rarely repeat their keys, and should not use up the shapes. */
 const SIGHTINGS_TO_LEARN = 8;
@@ -29,6 +31,8 @@ export class ShapeTable<Code> {
   readonly #learned: [Shape, Code][] = [];
   readonly #roots = new Map<object, Node<Code>>();
   #plainRoot = new Node<Code>();
+  /** By length. */
+  readonly #tuples: Node<Code>[] = [];
   #nodeCount = 0;
   #learning = 0;
 
@@ -43,7 +47,7 @@ export class ShapeTable<Code> {
     let node: Node<Code> | undefined = this.#root(prototype);
     let fieldCount = 0;
     for (const name in value) {
-      node = node.firstName === name ? node.first : this.#child(node, name, canLearn);
+      node = this.#child(node, name, canLearn);
       if (node === undefined || ++fieldCount > MAX_FIELDS) return undefined;
     }
     if (node.code !== undefined || !canLearn || node.sightings < 0) return node.code;
@@ -57,6 +61,18 @@ export class ShapeTable<Code> {
     node.code = this.#learn(shape, value);
     this.#learning--;
     this.#learned.push([shape, node.code]);
+    return node.code;
+  }
+
+  /** As `find`, for a record that is an array with no named fields. */
+  findTuple(array: readonly unknown[]): Code | undefined {
+    if (array.length === 0 || array.length > LONGEST_TUPLE || array.includes(undefined))
+      return undefined;
+    const node = (this.#tuples[array.length] ??= new Node());
+    if (node.code !== undefined || node.sightings < 0) return node.code;
+    if (!isPlainList(array)) node.sightings = -1;
+    else if (++node.sightings === SIGHTINGS_TO_LEARN)
+      node.code = this.#learn({ prototype: Array.prototype, names: Object.keys(array) }, array);
     return node.code;
   }
 
@@ -84,7 +100,7 @@ export class ShapeTable<Code> {
   }
 
   #child(node: Node<Code>, name: string, create: boolean): Node<Code> | undefined {
-    if (node.firstName === name) return node.first;
+    if (node.first !== undefined && node.firstName === name) return node.first;
     let child = node.others?.get(name);
     if (child !== undefined || !create) return child;
     child = new Node();
@@ -113,13 +129,16 @@ function isOrdinary(value: object): boolean {
 /** Field names reach generated code as the values of `k0`, `k1`, ..., never as source text. */
 export function shapeBindings({ prototype, names }: Shape): Record<string, unknown> {
   // Passing through an object interns the names, so that comparing them is comparing pointers.
-  const interned = names.map((name) => Object.keys({ [name]: 0 })[0]);
+  const interned = names.map((name, index) =>
+    prototype === Array.prototype ? index : Object.keys({ [name]: 0 })[0],
+  );
   const fields = Object.fromEntries(interned.map((name, index) => [`k${index}`, name]));
   return { prototype, names: interned, ...fields };
 }
 
 /** Statements that run `mismatch` unless the object `v` has the shape. */
-export function shapeGuard({ names }: Shape, mismatch: string): string {
+export function shapeGuard({ prototype, names }: Shape, mismatch: string): string {
+  if (prototype === Array.prototype) return tupleGuard(names.length, mismatch);
   // Comparing with constants needs no load and no check of the names' type.
   const expected =
     names.length > 8
@@ -135,10 +154,36 @@ export function shapeGuard({ names }: Shape, mismatch: string): string {
 }
 
 /**
+ * To look for an array's named fields, V8 first makes a string of each index. Taking the items out
+ * meanwhile is four times as fast.
+ */
+function tupleGuard(length: number, mismatch: string): string {
+  const each = (code: (i: number) => string, separator = ' '): string =>
+    Array.from({ length }, (_, i) => code(i)).join(separator);
+  return `
+    if (!Array.isArray(v) || v.length !== ${length} || Object.getPrototypeOf(v) !== prototype) ${mismatch};
+    if (v.pop !== prototype.pop || v.push !== prototype.push) ${mismatch};
+    const ${each((i) => `item${i} = v[${i}]`, ', ')};
+    if (${each((i) => `item${i} === undefined`, ' || ')} || !Object.isExtensible(v)) ${mismatch};
+    let isPlain = true;
+    try {
+      ${each(() => 'v.pop();')}
+      for (const name in v) isPlain = false;
+      v.push(${each((i) => `item${i}`, ', ')});
+    } catch {
+      isPlain = false;
+      ${each((i) => `if (!(${i} in v)) v[${i}] = item${i};`)}
+    }
+    if (!isPlain) ${mismatch};`;
+}
+
+/**
  * A constructor that takes this shape's fields in order. It is as fast as an object literal, which
  * would need the names as source text, and small enough to be inlined.
  */
 export function shapeConstructor(shape: Shape): new (...fields: unknown[]) => object {
+  if (shape.prototype === Array.prototype)
+    return compile(`function (${fieldList(shape)}) { return [${fieldList(shape)}]; }`);
   const stores = shape.names.map((name, i) =>
     name in shape.prototype ? `defineField(this, k${i}, f${i});` : `this[k${i}] = f${i};`,
   );

@@ -2,7 +2,7 @@ import { compile } from '../core/specialise.js';
 import { Position, Tag, type WireMemory } from './wire.js';
 
 /** Up to here a loop in JavaScript beats a call into Node. */
-const SHORT_TEXT = 16;
+const SHORT_TEXT = 32;
 const WIDE_CHARACTER = /[\u0100-\uffff]/;
 
 /** Whether a string needs two bytes for each code unit. */
@@ -18,8 +18,7 @@ export function writeText(memory: WireMemory, text: string, p: number, end: numb
   const { words, units, bytes } = memory;
   const start = p * 4 + 4;
   let wide: boolean;
-  if (length <= SHORT_TEXT) {
-    if (wideEnd > end) return Position.Overflow;
+  if (length <= SHORT_TEXT && wideEnd <= end) {
     let i = 0;
     for (let code; i < length && (code = text.charCodeAt(i)) < 256; i++) bytes[start + i] = code;
     wide = i < length;

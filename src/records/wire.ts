@@ -33,6 +33,8 @@ export const enum Tag {
   FirstFrame = 0x83,
   /** Then a 64-bit float: the timestamp of the records that follow. */
   Timestamp = 0x9b,
+  /** Then two: a timestamp as above, and a watermark that is both the channel's and the records'. */
+  Time = 0x9f,
 }
 
 export const enum Position {

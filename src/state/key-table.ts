@@ -1,6 +1,8 @@
+import { SHORTEST_SLICE } from '../core/detach.js';
 import { badKey, type Key } from '../core/key.js';
 import { hashKey } from '../partitioning/key-hash.js';
-import { Dictionary, Limit } from '../records/dictionary.js';
+import { Dictionary } from '../records/dictionary.js';
+import { Fingerprint, MOST_TWINS, SEED } from '../records/fingerprint.js';
 
 const enum Cell {
   Hash,
@@ -10,10 +12,10 @@ const enum Cell {
 }
 
 const FIRST_CELLS = 8;
-/** Unknown to whoever chooses the keys, so that they cannot be made to collide. */
-const SEED = (Math.random() * 2 ** 32) | 0;
-/** So that a long key which many tables hold, such as one for each window, is hashed and copied once. */
-const longKeys = new Dictionary(1 << 14, 0, seededHash);
+/** So that a long key which many tables hold, such as one for each window, is copied once. */
+const longKeys = new Dictionary(1 << 14);
+/** A larger table takes long to hash again, so it does that only once more. */
+const MOST_TO_REFINE = 1 << 16;
 const MOST_EXPECTED = 128;
 
 /**
@@ -31,11 +33,13 @@ export class KeyTable<V> {
   readonly #freeSlots: number[] = [];
   /** No two 32-bit integers share a hash, so among them a key need not be fetched and compared. */
   #onlyInt32 = true;
+  #fingerprint: Fingerprint;
 
-  /** Growing is most of a small table's cost, so it starts with room for the keys that are `expected`. */
-  constructor(expected = 0) {
+  /** Growing is most of a small table's cost, so it starts from what a table `like` it has learned. */
+  constructor(like?: KeyTable<unknown>) {
     let cells = FIRST_CELLS;
-    while (cells <= Math.min(expected, MOST_EXPECTED - 1) * 2) cells *= 2;
+    while (cells <= Math.min(like?.size ?? 0, MOST_EXPECTED - 1) * 2) cells *= 2;
+    this.#fingerprint = like ? like.#fingerprint : Fingerprint.LENGTH_ONLY;
     this.#cells = new Int32Array(cells * Cell.Words);
     this.#mask = this.#cells.length - Cell.Words;
   }
@@ -46,7 +50,7 @@ export class KeyTable<V> {
 
   /** The key's slot, or -1. Throws if `key` is not a key. */
   find(key: unknown): number {
-    const hash = hashOf(key);
+    const hash = hashOf(key, this.#fingerprint);
     const cells = this.#cells;
     for (let at = hash & this.#mask; ; at = (at + Cell.Words) & this.#mask) {
       const slot = cells[at + Cell.Slot] - 1;
@@ -54,7 +58,7 @@ export class KeyTable<V> {
       if (cells[at] !== hash) continue;
       if (this.#onlyInt32 && isInt32(key)) return slot;
       const kept = this.keys[slot];
-      if (Object.is(kept, key) || sameKey(kept!, key as Key)) return slot;
+      if (typeof key === 'string' ? Object.is(kept, key) : sameKey(kept!, key as Key)) return slot;
     }
   }
 
@@ -66,7 +70,9 @@ export class KeyTable<V> {
     const slot = this.#freeSlots.pop() ?? this.keys.length;
     this.keys[slot] = kept;
     this.values[slot] = value;
-    this.#place(hashOf(kept), slot + 1);
+    const hash = hashOf(kept, this.#fingerprint);
+    if (this.#place(hash, slot + 1) >= MOST_TWINS && typeof kept === 'string')
+      this.#refine(kept, hash);
     return slot;
   }
 
@@ -74,7 +80,7 @@ export class KeyTable<V> {
   delete(slot: number): void {
     const cells = this.#cells;
     const mask = this.#mask;
-    let hole = hashOf(this.keys[slot]) & mask;
+    let hole = hashOf(this.keys[slot], this.#fingerprint) & mask;
     while (cells[hole + Cell.Slot] !== slot + 1) hole = (hole + Cell.Words) & mask;
     // Later cells of the run move up, unless that would put one before its first choice.
     for (let at = hole; cells[(at = (at + Cell.Words) & mask) + Cell.Slot] !== 0;) {
@@ -103,12 +109,32 @@ export class KeyTable<V> {
     this.#cells.fill(0);
   }
 
-  #place(hash: number, slotPlusOne: number): void {
+  /** Returns how many other keys have the hash. */
+  #place(hash: number, slotPlusOne: number): number {
     const cells = this.#cells;
     let at = hash & this.#mask;
-    while (cells[at + Cell.Slot] !== 0) at = (at + Cell.Words) & this.#mask;
+    let twins = 0;
+    for (; cells[at + Cell.Slot] !== 0; at = (at + Cell.Words) & this.#mask) {
+      twins += +(cells[at] === hash);
+    }
     cells[at] = hash;
     cells[at + Cell.Slot] = slotPlusOne;
+    return twins;
+  }
+
+  #refine(text: string, hash: number): void {
+    const { keys } = this;
+    if (this.#fingerprint === Fingerprint.WHOLE) return;
+    let at = hash & this.#mask;
+    while (this.#cells[at] !== hash) at = (at + Cell.Words) & this.#mask;
+    const twin = String(keys[this.#cells[at + Cell.Slot] - 1]);
+    const finer =
+      this.size > MOST_TO_REFINE ? Fingerprint.WHOLE : this.#fingerprint.telling(text, twin);
+    this.#fingerprint = finer;
+    this.#cells.fill(0);
+    for (let slot = 0; slot < keys.length; slot++) {
+      if (keys[slot] !== undefined) this.#place(hashOf(keys[slot], finer), slot + 1);
+    }
   }
 
   #grow(): void {
@@ -123,7 +149,7 @@ export class KeyTable<V> {
 
 /** A copy that shares nothing with the record it came from. Throws if `key` is not a key. */
 export function ownKey(key: unknown): Key {
-  if (typeof key === 'string') return longKeys.detach(key);
+  if (typeof key === 'string') return key.length < SHORTEST_SLICE ? key : longKeys.detach(key);
   // Adding 0 turns -0 into 0.
   if (typeof key === 'number') return key + 0;
   if (typeof key === 'boolean' || typeof key === 'bigint') return key;
@@ -136,19 +162,13 @@ function isInt32(key: unknown): key is number {
 }
 
 /** Not Java's hash: a subtask's keys agree in part of that, and [0, 31] has the hash of [1, 0]. */
-function hashOf(key: unknown): number {
+function hashOf(key: unknown, fingerprint: Fingerprint): number {
   let hash: number;
-  if (typeof key !== 'string') hash = SEED ^ (isInt32(key) ? key : hashOther(key));
-  else hash = key.length > Limit.ShortText ? longKeys.hashKey(key) : seededHash(key);
+  if (typeof key === 'string') hash = fingerprint.of(key);
+  else hash = SEED ^ (isInt32(key) ? key : hashOther(key));
   hash = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
   hash = Math.imul(hash ^ (hash >>> 13), 0xc2b2ae35);
   return hash ^ (hash >>> 16);
-}
-
-function seededHash(text: string): number {
-  let hash = SEED;
-  for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
-  return hash;
 }
 
 function hashOther(key: unknown): number {
@@ -157,7 +177,8 @@ function hashOther(key: unknown): number {
   }
   if (!Array.isArray(key)) return hashKey(key);
   let hash = key.length;
-  for (let i = 0; i < key.length; i++) hash = Math.imul(hash, 0x9e3779b1) ^ hashOf(key[i]);
+  for (let i = 0; i < key.length; i++)
+    hash = Math.imul(hash, 0x9e3779b1) ^ hashOf(key[i], Fingerprint.WHOLE);
   return hash;
 }
 

@@ -73,9 +73,12 @@ export function joinOutputs(
   return {
     push: join(undefined),
     sides: new Map([...tags].map((tag) => [tag, join(tag)])),
-    signal(kind, value) {
-      for (let i = 0; i < branches.length; i++) branches[i].output.signal(kind, value);
-    },
+    signal:
+      branches.length === 1
+        ? branches[0].output.signal.bind(branches[0].output)
+        : (kind, value) => {
+            for (let i = 0; i < branches.length; i++) branches[i].output.signal(kind, value);
+          },
     isClosed: () => branches.length > 0 && branches.every(({ output }) => output.isClosed()),
   };
 }

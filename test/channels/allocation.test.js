@@ -29,10 +29,10 @@ test('no partitioner allocates', deadline, async () => {
 });
 
 test(
-  'writing numbers, strings and flat objects to a ring allocates nothing',
+  'writing numbers, strings, tuples and flat objects to a ring allocates nothing',
   deadline,
   async () => {
-    for (const shape of ['integer', 'float', 'string', 'longString', 'event']) {
+    for (const shape of ['integer', 'float', 'string', 'longString', 'tuple', 'event']) {
       await assertNoAllocation('keyBy', shape, true);
     }
     await assertNoAllocation('rebalance', 'event', true);

@@ -17,3 +17,32 @@ test('an integer is told from another kind of key with the same hash', () => {
     }
   }
 });
+
+const pad = (text) => text.padEnd(300, '-');
+for (const [where, keyOf] of Object.entries({
+  'at the end': (n) => `user-${n}`,
+  'at the start': (n) => pad(`${n}`),
+  'in the middle': (n) => `/articles/${n}/index.html`,
+  'in two characters, anywhere': (n) =>
+    pad('-'.repeat(n % 280) + String.fromCharCode(256 + n / 280)),
+})) {
+  test(`strings that differ ${where} are told apart without a search`, () => {
+    const keys = Array.from({ length: 80_000 }, (_, n) => keyOf(n));
+    const table = new KeyTable();
+    const { is } = Object;
+    let comparisons = 0;
+    keys.forEach((key, n) => {
+      table.add(key, n);
+      if (n % 3 === 2) table.delete(table.find(keys[n - 1]));
+    });
+    Object.is = (a, b) => (comparisons++, is(a, b));
+    const found = keys.map((key) => table.values[table.find(key)]);
+    Object.is = is;
+    const isDeleted = (n) => n % 3 === 1 && n + 1 < keys.length;
+    assert.deepEqual(
+      found,
+      keys.map((_, n) => (isDeleted(n) ? undefined : n)),
+    );
+    assert.ok(comparisons > 0 && comparisons < keys.length * 2, `${comparisons} comparisons`);
+  });
+}

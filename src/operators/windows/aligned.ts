@@ -100,7 +100,7 @@ export function alignedEngine(
     const opened = {
       index,
       bounds,
-      table: new KeyTable(recent?.table.size),
+      table: new KeyTable(recent?.table),
       fired: due <= watermark,
     };
     windows.set(index, opened);

@@ -45,7 +45,7 @@ function panesKernel(
   { firstAt, lastAt, dueAt }: Grid,
   { spill, bypass, mayRest }: PaneOutlet,
   queue: TimeQueue<Pane>,
-  newTable: (expected?: number) => KeyTable<unknown>,
+  newTable: (like?: KeyTable<unknown>) => KeyTable<unknown>,
 ): Panes {
   /** By first + last, which grows from each pane to the next. */
   const panes = new Map<number, Pane>();
@@ -58,7 +58,7 @@ function panesKernel(
   function paneAt(first: number, last: number, timestamp: number): Pane {
     let pane = panes.get(first + last);
     if (pane === undefined) {
-      pane = { first, last, timestamp, table: newTable(recent?.table.size) };
+      pane = { first, last, timestamp, table: newTable(recent?.table) };
       panes.set(first + last, pane);
       queue.add(dueAt(first), pane);
       held += Limit.PaneWeight;
@@ -126,6 +126,6 @@ export function createPanes(host: Host, input: WindowInput, grid: Grid, outlet: 
     grid,
     outlet,
     new TimeQueue(),
-    (expected) => new KeyTable(expected),
+    (like) => new KeyTable(like),
   );
 }
