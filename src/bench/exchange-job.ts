@@ -6,7 +6,7 @@ import type { Context } from '../operators/context.js';
 import { AllocationMeter, type PhaseWord } from './allocation-meter.js';
 import { startingClock, tallySink, timeJob, type Clock, type Tally } from './checked-run.js';
 import { routes, type StrategyName } from './routes.js';
-import type { Shape } from './shapes.js';
+import type { Event, Shape } from './shapes.js';
 import type { AnyShapeName } from './varied-shapes.js';
 import { shapeOf, type Workload } from './workload.js';
 
@@ -28,21 +28,28 @@ export interface Exchange extends Edge {
   records: number;
   /** Trivial maps chained before the edge. */
   maps?: number;
+  /** Each record gets a timestamp of its own, and moves the watermark on. It must have an `id`. */
+  stamped?: boolean;
 }
 
-type Params = Edge & Pick<Exchange, 'records' | 'maps'> & { clock: Clock; phase?: PhaseWord };
+type Params = Edge &
+  Pick<Exchange, 'records' | 'maps' | 'stamped'> & { clock: Clock; phase?: PhaseWord };
 
 // Once bundled, import.meta.url is a shared chunk, and only the entry loads all that the job needs.
 const ENTRY = new URL('exchange-job.js', import.meta.url).href;
 
 export const exchangeJob = defineJob(ENTRY, (env, params: Params) => {
-  const { strategy, up, down, records, maps = 0, clock, phase } = params;
+  const { strategy, up, down, records, maps = 0, stamped, clock, phase } = params;
   const shape = shapeOf(params);
   const make = startingClock(clock, up, shape.make);
   const sink = tallySink(clock, shape.digest);
 
   let stream = env.generate(records, phase ? meteredSource(make, phase) : make).setParallelism(up);
   for (let i = 0; i < maps; i++) stream = stream.map((record) => record).setParallelism(up);
+  if (stamped)
+    stream = stream.assignTimestamps((event) => (event as Event).id + 1.7e12, {
+      outOfOrdernessMs: 0,
+    });
 
   const receivers = routes[strategy](stream, shape)
     .addSink(phase ? meteredSink(sink, phase) : sink)

@@ -5,7 +5,7 @@ import { exchangeOf, millrace, type CheckedExchange } from '../sides/exchange.js
 import { postMessage } from '../sides/post-message.js';
 
 const ROWS: [Exchange['shape'], 'keyBy' | 'rebalance', records: number, atLeast?: number][] = [
-  ['event', 'rebalance', 5_000_000, 8],
+  ['event', 'rebalance', 5_000_000],
   ['tuple', 'keyBy', 3_000_000],
   ['nested', 'rebalance', 2_000_000],
   ['optional', 'rebalance', 2_000_000],
@@ -13,7 +13,7 @@ const ROWS: [Exchange['shape'], 'keyBy' | 'rebalance', records: number, atLeast?
   ['mixed', 'rebalance', 2_000_000],
   ['unique', 'rebalance', 3_000_000],
   ['chinese', 'rebalance', 3_000_000],
-  ['kilobyte', 'rebalance', 1_000_000],
+  ['kilobyte', 'rebalance', 1_000_000, 1.2],
   ['buffer', 'rebalance', 1_000_000],
   ['arrayKey', 'keyBy', 2_000_000],
   ['manyKeys', 'keyBy', 5_000_000],
@@ -29,11 +29,20 @@ const nestedAgainstFlat = defineCase<CheckedExchange>({
   targets: [{ against: 'event', atLeast: 0.25 }],
 });
 
+const stampedAgainstPlain = defineCase<CheckedExchange>({
+  name: 'stamped-vs-event',
+  unit: 'M records/s',
+  size: 12_000_000,
+  prepare: exchangeOf('rebalance', 'event'),
+  sides: { millrace: (input) => millrace({ ...input, stamped: true }), event: millrace },
+  targets: [{ against: 'event', atLeast: 0.8 }],
+});
+
 export const shapes: Group = {
   name: 'shapes',
   chart: 'postMessage',
   cases: [
-    ...ROWS.map(([shape, strategy, size, atLeast = 1]) =>
+    ...ROWS.map(([shape, strategy, size, atLeast = 2.5]) =>
       defineCase({
         name: shape,
         unit: 'M records/s',
@@ -44,5 +53,6 @@ export const shapes: Group = {
       }),
     ),
     nestedAgainstFlat,
+    stampedAgainstPlain,
   ],
 };

@@ -3,7 +3,7 @@ import { defineCase, type Group } from '../case.js';
 import { USERS } from '../sides/state-events.js';
 import { flink, inputOf, millrace, type JobName } from '../sides/state.js';
 
-const againstFlink = (job: JobName, size: number, windowMs = 0, atLeast = 2) =>
+const againstFlink = (job: JobName, size: number, windowMs = 0, atLeast = 2.5) =>
   defineCase({
     name: job,
     unit: 'M records/s',
@@ -33,7 +33,8 @@ const tenfold = (name: string, job: JobName, grown: 'users' | 'windowMs', window
 export const state: Group = {
   name: 'state',
   cases: [
-    againstFlink('tumbling', 12_000_000, 10_000, 3),
+    againstFlink('tumbling', 12_000_000, 10_000, 5),
+    againstFlink('tumbling-stamped', 12_000_000, 1_000_000, 5),
     againstFlink('sliding', 6_000_000, 10_000),
     againstFlink('sessions', 4_000_000),
     againstFlink('process', 8_000_000, 1000),

@@ -1,24 +1,28 @@
-// Each strategy on each of the three shapes, against Flink.
+// Each strategy on four shapes, against Flink.
 import { strategyNames } from 'millrace/bench';
-import { shapeNames } from '#internal/bench/shapes.js';
 import { defineCase, type Group } from '../case.js';
 import { exchangeOf, flink, millrace } from '../sides/exchange.js';
 
-const RECORDS = { number: 20_000_000, string: 15_000_000, event: 12_000_000 };
+const ROWS = [
+  ['number', 20_000_000, 8],
+  ['string', 15_000_000, 3],
+  ['tuple', 12_000_000, 3],
+  ['event', 12_000_000, 2.5],
+] as const;
 
 export const strategies: Group = {
   name: 'strategies',
   mean: { against: 'flink', atLeast: 3 },
   chart: 'flink',
-  cases: shapeNames.flatMap((shape) =>
+  cases: ROWS.flatMap(([shape, size, atLeast]) =>
     strategyNames.map((strategy) =>
       defineCase({
         name: `${strategy}/${shape}`,
         unit: 'M records/s',
-        size: RECORDS[shape],
+        size,
         prepare: exchangeOf(strategy, shape),
         sides: { millrace, flink },
-        targets: [{ against: 'flink', atLeast: shape === 'number' ? 5 : 2 }],
+        targets: [{ against: 'flink', atLeast }],
       }),
     ),
   ),

@@ -35,7 +35,7 @@ export const wordCount: Group = {
       prepare,
       sides: { millrace, flink: flinkIn('STREAMING'), 'flink-batch': flinkIn('BATCH'), loop },
       targets: [
-        { against: 'flink', atLeast: 2 },
+        { against: 'flink', atLeast: 3 },
         { against: 'flink-batch', atLeast: 2 },
         { against: 'loop', atLeast: 1.8 },
       ],

@@ -3,6 +3,7 @@ import java.util.Map;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.functions.KeySelector;
+import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.api.java.tuple.Tuple4;
 
 /** The twins of src/bench/shapes.ts, with Flink's fastest serialisers: how record i is made, its key and its digest. */
@@ -16,6 +17,8 @@ record Shape<T, K>(Harness.Maker<T> maker, TypeInformation<T> type, KeySelector<
 
     static final Shape<Long, Long> NUMBER = new Shape<>(i -> i, Types.LONG, n -> n, Types.LONG, Long::intValue);
     static final Shape<String, String> STRING = new Shape<>(Shape::word, Types.STRING, s -> s, Types.STRING, Shape::digestText);
+    static final Shape<Tuple2<String, Integer>, String> TUPLE = new Shape<>(
+            i -> Tuple2.of(word(i), 1), Types.TUPLE(Types.STRING, Types.INT), t -> t.f0, Types.STRING, t -> digestText(t.f0) + t.f1);
     /** {id, user, amount, ts}, keyed by user. */
     static final Shape<Tuple4<Long, String, Double, Long>, String> EVENT = new Shape<>(
             i -> Tuple4.of(i, word(i), (i % 1000) + 0.5, 1_700_000_000_000L + i / 100),
@@ -23,7 +26,7 @@ record Shape<T, K>(Harness.Maker<T> maker, TypeInformation<T> type, KeySelector<
             e -> (int) (e.f0 + digestText(e.f1) + (long) (e.f2 * 2) + e.f3));
 
     static Shape<?, ?> named(String name) {
-        return Map.of("number", NUMBER, "string", STRING, "event", EVENT).get(name);
+        return Map.of("number", NUMBER, "string", STRING, "tuple", TUPLE, "event", EVENT).get(name);
     }
 
     static int digestText(String text) {

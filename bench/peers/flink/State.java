@@ -40,7 +40,11 @@ public final class State {
     private static DataStream<Integer> build(StreamExecutionEnvironment env, String job, long records, Duration size) {
         // With the default, 200 ms, many seconds of event time pile up in state between watermarks.
         env.getConfig().setAutoWatermarkInterval(20);
-        Harness.Maker<Tuple4<Long, String, Double, Long>> maker = job.equals("sessions") ? State::visitEvent : Shape.EVENT.maker();
+        Harness.Maker<Tuple4<Long, String, Double, Long>> maker = switch (job) {
+            case "sessions" -> State::visitEvent;
+            case "tumbling-stamped" -> State::loneEvent;
+            default -> Shape.EVENT.maker();
+        };
         DataStream<Tuple4<Long, String, Double, Long>> events = env.addSource(new Harness.Generate<>(maker, records), Shape.EVENT.type());
         if (job.equals("broadcast")) {
             return events.connect(env.addSource(new Harness.Generate<>(Shape.STRING.maker(), USERS), Types.STRING).broadcast(RATES)).process(new Lookup());
@@ -48,7 +52,7 @@ public final class State {
         var stamped = events.assignTimestampsAndWatermarks(WatermarkStrategy.<Tuple4<Long, String, Double, Long>>forMonotonousTimestamps()
                 .withTimestampAssigner((event, previous) -> event.f3));
         return switch (job) {
-            case "tumbling" -> totals(stamped, TumblingEventTimeWindows.of(size), true);
+            case "tumbling", "tumbling-stamped" -> totals(stamped, TumblingEventTimeWindows.of(size), true);
             case "sliding" -> totals(stamped, SlidingEventTimeWindows.of(size, SLIDE), false);
             case "sessions" -> totals(stamped, EventTimeSessionWindows.withGap(GAP), false);
             case "process" -> byUser(stamped).process(new CountWithTimers(size.toMillis()));
@@ -59,6 +63,12 @@ public final class State {
                     .between(REACH.negated(), REACH).process(new Pair(), Types.INT);
             default -> throw new IllegalArgumentException("unknown job: " + job);
         };
+    }
+
+    private static Tuple4<Long, String, Double, Long> loneEvent(long i) {
+        var event = Shape.EVENT.maker().make(i);
+        event.f3 = 1_700_000_000_000L + i;
+        return event;
     }
 
     private static Tuple4<Long, String, Double, Long> visitEvent(long i) {

@@ -24,6 +24,13 @@ export function eventMaker(users: number): (index: number) => Event {
 export const visitEvent = (index: number): Event =>
   withUser(index, word((index % 1000) + 1000 * Math.floor(index / 20_000)));
 
+/** No two events share a millisecond. */
+export function loneEvent(index: number): Event {
+  const event = shapes.event.make(index);
+  event.ts = 1_700_000_000_000 + index;
+  return event;
+}
+
 function withUser(index: number, user: string): Event {
   const event = shapes.event.make(index);
   event.user = user;
@@ -55,9 +62,13 @@ export function tallyOf(model: (workload: Workload, add: Add) => void, workload:
   return tally;
 }
 
-export function windowModel(valueOf: (event: Event) => number, slideMs?: number) {
+export function windowModel(
+  valueOf: (event: Event) => number,
+  slideMs?: number,
+  own?: typeof loneEvent,
+) {
   return ({ records, users, windowMs }: Workload, add: Add): void => {
-    const make = eventMaker(users);
+    const make = own ?? eventMaker(users);
     const step = slideMs ?? windowMs;
     for (let first = 0; first < Math.min(users, records); first++) {
       const totals = new Map<number, number>();

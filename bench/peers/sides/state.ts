@@ -33,16 +33,21 @@ function halves(events: Events) {
 }
 
 /** Amounts are halves, so twice a total is whole, and exact in any order of adding. */
-const sumModel = data.windowModel((event) => event.amount * 2);
+const twice = (event: Event): number => event.amount * 2;
+const sumModel = data.windowModel(twice);
+
+const sums: StateJob['build'] = (events, { windowMs }) =>
+  byUser(stamped(events))
+    .window(tumbling(windowMs))
+    .sum('amount')
+    .map(({ key, end, value }) => digestWindow(key, end, value * 2));
 
 const jobs = {
-  tumbling: {
-    build: (events, { windowMs }) =>
-      byUser(stamped(events))
-        .window(tumbling(windowMs))
-        .sum('amount')
-        .map(({ key, end, value }) => digestWindow(key, end, value * 2)),
-    model: sumModel,
+  tumbling: { build: sums, model: sumModel },
+  'tumbling-stamped': {
+    build: sums,
+    model: data.windowModel(twice, undefined, data.loneEvent),
+    make: data.loneEvent,
   },
   buffered: {
     build: (events, { windowMs }) =>
