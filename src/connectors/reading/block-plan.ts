@@ -1,5 +1,6 @@
 import { SharedLock } from '../../core/shared-lock.js';
 import type { CoordinatorSetup } from '../../operators/operator.js';
+import { allocateWindows } from './byte-window.js';
 import type { InputFile } from './find-files.js';
 import type { Progress, SeekPoint } from './progress.js';
 
@@ -12,6 +13,8 @@ const MAX_ORDERED_BLOCK_BYTES = 16 * 1024;
 // Not a multiple of the parallelism, so that a file is cut in the same places at any.
 const BLOCKS_WANTED = 256;
 const USUAL_GZIP_RATIO = 8;
+/** A smaller file is unpacked sooner than it could be shared. */
+const BIG_STREAM_BYTES = 256 * 1024;
 
 // One slot of memory counts for the whole input, and one follows for each file.
 const SLOT_BYTES = 32;
@@ -24,6 +27,8 @@ const enum FileWord {
   Lock,
   Blocks,
   Finished,
+  /** The subtask whose `ByteWindow` holds it, plus one. */
+  Filler,
 }
 const enum FileNumber {
   Offset = 2,
@@ -48,6 +53,8 @@ export interface BlockPlan extends Decoding {
   /** Block k of the input goes to subtask k mod `readers`. */
   readonly repeatable: boolean;
   readonly claims: SharedArrayBuffer;
+  /** A `ByteWindow` for each reader, if they share big streams. */
+  readonly windows: SharedArrayBuffer | undefined;
   /** By file, shared: how many of its stored bytes have been read. For showing progress. */
   readonly readTo: Float64Array;
   readonly checkpoints?: ReaderCheckpoints;
@@ -64,6 +71,15 @@ export function isGzipped(file: InputFile, { gzip }: Decoding): boolean {
   return gzip ?? /\.gz$/i.test(file.name);
 }
 
+/** Whether it can be read only from its start. */
+export function isStream(file: InputFile, decoding: Decoding): boolean {
+  return file.pipe !== undefined || isGzipped(file, decoding) || decoding.encoding !== 'utf-8';
+}
+
+export function isBigStream(file: InputFile, decoding: Decoding): boolean {
+  return isStream(file, decoding) && file.sizeBytes > BIG_STREAM_BYTES;
+}
+
 export function planBlocks(
   files: readonly InputFile[],
   decoding: Decoding,
@@ -75,11 +91,15 @@ export function planBlocks(
     hasPipe ? Infinity : 0,
   );
   const evenBytes = Math.max(Math.ceil(totalBytes / BLOCKS_WANTED), MIN_BLOCK_BYTES);
+  const readers = hasPipe ? 1 : parallelism;
+  // Repeatable readers each go through the whole input, at a pace of their own.
+  const shares = readers > 1 && !repeatable && files.some((file) => isBigStream(file, decoding));
   return {
     ...decoding,
     files,
     blockBytes: Math.min(evenBytes, ordered ? MAX_ORDERED_BLOCK_BYTES : MAX_BLOCK_BYTES),
-    readers: hasPipe ? 1 : parallelism,
+    readers,
+    windows: shares ? allocateWindows(readers) : undefined,
     ordered: Boolean(ordered),
     repeatable: Boolean(repeatable),
     readTo: new Float64Array(new SharedArrayBuffer(files.length * 8)),
@@ -137,6 +157,12 @@ export class FileCursor {
   /** How many blocks come before it. */
   get blocks(): number {
     return this.#words[FileWord.Blocks];
+  }
+
+  /** Returns the first subtask that has asked. Needs no lock. */
+  electFiller(subtaskIndex: number): number {
+    const earlier = Atomics.compareExchange(this.#words, FileWord.Filler, 0, subtaskIndex + 1);
+    return earlier === 0 ? subtaskIndex : earlier - 1;
   }
 
   /** Only before any subtask starts. */

@@ -11,7 +11,6 @@ import { Turnstile } from './turnstile.js';
 /** One subtask's share of the input. It has one file open at a time. */
 export class BlockReader {
   readonly #plan: BlockPlan;
-  readonly #subtaskIndex: number;
   readonly #setup: ReaderSetup;
   readonly #turnstile: Turnstile | undefined;
   /** Claimed, but waiting for its turn. */
@@ -21,10 +20,9 @@ export class BlockReader {
   /** If repeatable, how many blocks those before the current one hold. */
   #blocksBefore: number;
 
-  constructor(plan: BlockPlan, subtaskIndex: number, setup: ReaderSetup) {
+  constructor(plan: BlockPlan, setup: ReaderSetup) {
     // With claims of its own, a subtask cuts every block, and can keep just those that fall to it.
     this.#plan = plan.repeatable ? { ...plan, claims: plan.claims.slice(0) } : plan;
-    this.#subtaskIndex = subtaskIndex;
     this.#setup = setup;
     if (plan.ordered && plan.repeatable)
       this.#turnstile = new Turnstile(chunksStarted(plan), setup.flow.wake);
@@ -42,14 +40,14 @@ export class BlockReader {
 
   #claim(): Block | 'not yet' | 'done' {
     const plan = this.#plan;
-    if (this.#subtaskIndex >= plan.readers) return 'done';
+    if (this.#setup.subtaskIndex >= plan.readers) return 'done';
     for (;;) {
       const block = this.#current?.claim() ?? 'done';
       if (block === 'not yet') return block;
       if (block !== 'done') {
         const owner = (this.#blocksBefore + block.index) % plan.readers;
         if (block.last) this.#blocksBefore += block.after.index;
-        if (!plan.repeatable || owner === this.#subtaskIndex) return block;
+        if (!plan.repeatable || owner === this.#setup.subtaskIndex) return block;
         this.#setup.flow.wake();
         return 'not yet';
       }

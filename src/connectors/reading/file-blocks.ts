@@ -29,6 +29,7 @@ export interface Block extends BlockPlace {
 }
 
 export interface ReaderSetup {
+  readonly subtaskIndex: number;
   readonly flow: Flow;
   readonly format: Format;
   readonly newParser: () => BlockParser;
@@ -60,7 +61,7 @@ export class FileBlocks {
     this.#name = plan.files[fileIndex].name;
     this.#setup = setup;
     this.#cursor = new FileCursor(plan, fileIndex);
-    this.#bytes = openBytes(plan, fileIndex, setup.flow.wake);
+    this.#bytes = openBytes(plan, fileIndex, setup.subtaskIndex, setup.flow.wake);
     this.#isStream = !(this.#bytes instanceof FileBytes);
     this.#parser = parser;
     this.#needsHead = parser.readHead !== undefined;

@@ -87,7 +87,7 @@ export class FileSource implements Source {
     const { subtaskIndex, flow } = this.#host;
     const format = this.#format;
     const newParser = await format.prepare();
-    this.#blocks = new BlockReader(this.#plan, subtaskIndex, { flow, format, newParser });
+    this.#blocks = new BlockReader(this.#plan, { subtaskIndex, flow, format, newParser });
   }
 
   get owesRecords(): boolean {

@@ -1,10 +1,11 @@
 import { pipeline, Readable } from 'node:stream';
 import { InputError, messageOf } from '../../core/errors.js';
 import type { ByteSource } from './block-cutter.js';
-import { type BlockPlan, isGzipped } from './block-plan.js';
+import { type BlockPlan, isBigStream, isGzipped, isStream } from './block-plan.js';
 import { FileBytes } from './file-bytes.js';
 import { openPipe } from './pipes.js';
-import { StreamBytes } from './stream-bytes.js';
+import { SharedBytes } from './shared-bytes.js';
+import { type ByteStream, StreamBytes } from './stream-bytes.js';
 
 // Each unpacked chunk costs a trip to libuv's thread pool, so they are large.
 const UNPACKED_CHUNK_BYTES = 512 * 1024;
@@ -12,25 +13,40 @@ const FILE_CHUNK_BYTES = 128 * 1024;
 const NEVER_IN_UTF8 = 0xff;
 
 /** The content of an input as UTF-8. `wake` is called when bytes that had not come are there. */
-export function openBytes(plan: BlockPlan, fileIndex: number, wake: () => void): ByteSource {
+export function openBytes(
+  plan: BlockPlan,
+  fileIndex: number,
+  subtaskIndex: number,
+  wake: () => void,
+): ByteSource {
   const file = plan.files[fileIndex];
-  const gzipped = isGzipped(file, plan);
-  // A small file is read to its end, whatever its size was: under /proc, sizes of 0 hide content.
-  const bytes = new FileBytes(
-    file,
-    file.sizeBytes > plan.blockBytes,
-    plan.readTo.subarray(fileIndex),
-  );
-  if (!file.pipe && !gzipped && plan.encoding === 'utf-8') return bytes;
+  if (!isStream(file, plan)) return storedBytes(plan, fileIndex);
+  const open = (): ByteStream => openStream(plan, fileIndex);
+  return plan.windows && isBigStream(file, plan)
+    ? new SharedBytes(plan, fileIndex, subtaskIndex, open, wake)
+    : new StreamBytes(open(), file.pipe !== undefined, wake);
+}
 
+function storedBytes(plan: BlockPlan, fileIndex: number): FileBytes {
+  const file = plan.files[fileIndex];
+  // A small file is read to its end, whatever its size was: under /proc, sizes of 0 hide content.
+  return new FileBytes(file, file.sizeBytes > plan.blockBytes, plan.readTo.subarray(fileIndex));
+}
+
+function openStream(plan: BlockPlan, fileIndex: number): ByteStream {
+  const file = plan.files[fileIndex];
+  const bytes = storedBytes(plan, fileIndex);
   const raw = file.pipe ? openPipe(file.pipe) : chunksOf(bytes);
-  const unpacked = gzipped ? gunzip(raw) : raw;
+  const unpacked = isGzipped(file, plan) ? gunzip(raw) : raw;
   const text = plan.encoding === 'utf-8' ? unpacked : toUtf8(unpacked, plan.encoding);
-  return new StreamBytes(explained(text, file.name), file.pipe !== undefined, wake, () => {
-    raw.destroy();
-    unpacked.destroy();
-    bytes.close();
-  });
+  return {
+    chunks: explained(text, file.name),
+    close() {
+      raw.destroy();
+      unpacked.destroy();
+      bytes.close();
+    },
+  };
 }
 
 function chunksOf(bytes: FileBytes): Readable {

@@ -2,6 +2,11 @@ import { type ByteSource, NOT_YET } from './block-cutter.js';
 
 const QUIET_MS = 20;
 
+export interface ByteStream {
+  readonly chunks: AsyncIterable<Buffer>;
+  readonly close: () => void;
+}
+
 /** Bytes that arrive in order and in their own time. Those before a read's position are dropped. */
 export class StreamBytes implements ByteSource {
   quiet: boolean | undefined;
@@ -15,7 +20,7 @@ export class StreamBytes implements ByteSource {
   #ended = false;
   #failure: unknown;
 
-  constructor(chunks: AsyncIterable<Buffer>, pipe: boolean, wake: () => void, close: () => void) {
+  constructor({ chunks, close }: ByteStream, pipe: boolean, wake: () => void) {
     this.#chunks = chunks[Symbol.asyncIterator]();
     this.#wake = wake;
     this.close = () => {

@@ -38,7 +38,9 @@ function reader(method, textFor) {
       for (const file of range(files)) {
         const [from, to] = [file, file + 1].map((at) => Math.floor((count * at) / files));
         const text = textFor(range(to - from, from).map(eventAt));
-        writeFileSync(join(folder, gzip ? `${file}.gz` : `${file}`), gzip ? gzipSync(text) : text);
+        // Zeros after its end make a file big enough for the subtasks to share its unpacking.
+        const packed = Buffer.concat([gzipSync(text), Buffer.alloc((count % 2) * 300_000)]);
+        writeFileSync(join(folder, gzip ? `${file}.gz` : `${file}`), gzip ? packed : text);
       }
     },
     build: (_, __, { env, folder, sized }) => sized(env[method](folder)),
