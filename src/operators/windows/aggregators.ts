@@ -114,6 +114,15 @@ export function userAggregator(
   };
 }
 
+/** Most keys have few records in a window, and `push` would make room for 16 more at once. */
+export function appended(list: unknown[], record: unknown): unknown[] {
+  if (list.length === 0) return [record];
+  if (list.length === 1) return [list[0], record];
+  if (list.length === 2) return [list[0], list[1], record];
+  list.push(record);
+  return list;
+}
+
 /** Moves the shorter list to the end of the longer, so that many merges stay cheap. */
 export function joinLists(a: unknown[], b: unknown[]): unknown[] {
   if (a.length < b.length) return joinLists(b, a);
@@ -126,10 +135,7 @@ export function listAggregator(userFunction: unknown): Aggregator<unknown[]> {
   const fn = new CheckedFunction('process', userFunction);
   return {
     first: (record) => [record],
-    add(records, record) {
-      records.push(record);
-      return records;
-    },
+    add: appended,
     merge: joinLists,
     handOver(records, ctx) {
       const result = fn.call(records, ctx);

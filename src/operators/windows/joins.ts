@@ -4,7 +4,7 @@ import type { KeyOf } from '../keyed.js';
 import type { OperatorDefinition } from '../operator.js';
 import type { UserContext } from '../user-context.js';
 import { CheckedFunction } from '../user-function.js';
-import { type Aggregator, type Folder, joinLists } from './aggregators.js';
+import { type Aggregator, appended, type Folder, joinLists } from './aggregators.js';
 import { type Windowing, windowOperator } from './window-operator.js';
 
 /** The records of one key and window, from both inputs. */
@@ -19,7 +19,7 @@ type Kernel = (fn: CheckedFunction, isPromise: typeof isThenable) => Aggregator<
 const leftFolder: Folder<Groups> = {
   first: (record) => ({ lefts: [record], rights: [] }),
   add(groups, record) {
-    groups.lefts.push(record);
+    groups.lefts = appended(groups.lefts, record);
     return groups;
   },
 };
@@ -27,7 +27,7 @@ const leftFolder: Folder<Groups> = {
 const rightFolder: Folder<Groups> = {
   first: (record) => ({ lefts: [], rights: [record] }),
   add(groups, record) {
-    groups.rights.push(record);
+    groups.rights = appended(groups.rights, record);
     return groups;
   },
 };
