@@ -97,8 +97,9 @@ function chainsOf({ subtasks }: JobMetrics): ChainFigures[] {
 }
 
 function subtaskFigures(subtask: SubtaskMetrics): SubtaskFigures {
-  const { recordsIn, recordsOut, busyMs, idleMs, blockedMs, stateEntries, watermark } = subtask;
-  const figures = { recordsIn, recordsOut, busyMs, idleMs, blockedMs, stateEntries };
+  const { recordsIn, recordsOut, busyMs, idleMs, blockedMs, queuedMs, stateEntries, watermark } =
+    subtask;
+  const figures = { recordsIn, recordsOut, busyMs, idleMs, blockedMs, queuedMs, stateEntries };
   if (watermark === undefined || watermark === -Infinity) return figures;
   return { ...figures, watermark: watermark === Infinity ? 'end' : watermark };
 }

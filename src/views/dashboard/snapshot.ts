@@ -8,6 +8,7 @@ export interface SubtaskFigures {
   busyMs: number;
   idleMs: number;
   blockedMs: number;
+  queuedMs: number;
   /** JSON has no infinity, so the end of time is a word. */
   watermark?: number | 'end';
   stateEntries: number;

@@ -24,13 +24,14 @@ export function combined(subtasks: readonly SubtaskFigures[]): SubtaskFigures {
     busyMs: total('busyMs'),
     idleMs: total('idleMs'),
     blockedMs: total('blockedMs'),
+    queuedMs: total('queuedMs'),
     stateEntries: total('stateEntries'),
     watermark: least === Infinity ? 'end' : least === -Infinity ? undefined : least,
   };
 }
 
-export const ACTIVITIES = ['busy', 'blocked', 'idle'] as const;
+export const ACTIVITIES = ['busy', 'queued', 'blocked', 'idle'] as const;
 
 export function timeShare(figures: SubtaskFigures, activity: (typeof ACTIVITIES)[number]): number {
-  return share(figures[`${activity}Ms`], figures.busyMs + figures.blockedMs + figures.idleMs);
+  return share(figures[`${activity}Ms`], sum(ACTIVITIES.map((each) => figures[`${each}Ms`])));
 }

@@ -7,7 +7,18 @@ import { ACTIVITIES, combined, exact, timeShare } from './figures.js';
 /** A job with more subtasks starts with its chains folded. */
 const MAX_UNFOLDED = 16;
 const MIN_STRIP = 4;
-const HEADINGS = ['Chain', 'Time', 'Busy', 'Blocked', 'Idle', 'In', 'Out', 'State', 'Watermark'];
+const HEADINGS = [
+  'Chain',
+  'Time',
+  'Busy',
+  'Queued',
+  'Blocked',
+  'Idle',
+  'In',
+  'Out',
+  'State',
+  'Watermark',
+];
 /** An earlier time is more likely a count than a date. */
 const FIRST_DATE = Date.UTC(1980, 0);
 
