@@ -83,6 +83,7 @@ class Writer {
     const base = builtInOf(Object.getPrototypeOf(object))!;
     this.#name(base.name);
     if (ArrayBuffer.isView(object) || object instanceof ArrayBuffer) {
+      if (object instanceof ArrayBuffer && object.resizable) this.#value(object.maxByteLength);
       const bytes = ArrayBuffer.isView(object) ? bytesOf(object) : new Uint8Array(object);
       const at = this.#sized(Kind.Bytes, bytes.length);
       this.#bytes.set(bytes, at);
@@ -190,10 +191,19 @@ class Reader {
   #create(baseName: string): object {
     const base: Base | undefined = BASES.get(baseName);
     if (base === undefined) throw new Error(`this version of Node has no ${baseName}`);
-    if (base === ArrayBuffer) return new Uint8Array(this.#value<Buffer>()).buffer;
+    if (base === ArrayBuffer) return this.#arrayBuffer();
     if (base !== RegExp) return emptyCopy(this.#value(), base);
     const [, flags, source] = /^(\w*)\/(.*)$/s.exec(this.#value())!;
     return new RegExp(source, flags);
+  }
+
+  #arrayBuffer(): ArrayBuffer {
+    const first = this.#value<Buffer | number>();
+    if (typeof first !== 'number') return new Uint8Array(first).buffer;
+    const bytes = this.#value<Buffer>();
+    const buffer = new ArrayBuffer(bytes.length, { maxByteLength: first });
+    new Uint8Array(buffer).set(bytes);
+    return buffer;
   }
 
   #fill(object: object): void {

@@ -116,3 +116,12 @@ test('a field with a symbol for its key is named, as it cannot leave its thread'
     }
   }
 });
+
+test('an ArrayBuffer that can be resized still can', () => {
+  const buffer = new ArrayBuffer(2, { maxByteLength: 9 });
+  new Uint8Array(buffer).set([4, 5]);
+  for (const send of Object.values(ways)) {
+    const [arrived] = send([buffer]);
+    assert.deepEqual([arrived.maxByteLength, ...new Uint8Array(arrived)], [9, 4, 5]);
+  }
+});
