@@ -84,7 +84,7 @@ const arrayKey: Shape<Event, [string, number]> = {
   hashOf: ([user, day]) => (Math.imul(hashText(user), 31) + day) | 0,
 };
 
-export const variedShapes = {
+const variedShapes = {
   tuple: shape(
     (index): [string, number] => [word(index), 1],
     (pair) => pair[0],
