@@ -22,7 +22,9 @@ function keyGroupPartitioner(
       const key = keyOf(record);
       if (sampler !== undefined && --sampler.skip < 0) sampler.take(key);
       if (typeof key === 'string') return routeText(key);
-      const hash = typeof key === 'number' ? hashNumber(key) : hashKey(key);
+      // Leaving the call out for small integers keeps this short enough to be inlined whole.
+      const hash =
+        typeof key !== 'number' ? hashKey(key) : (key | 0) === key ? key : hashNumber(key);
       return channelOfGroup[murmur(hash) % groupCount];
     },
   };

@@ -6,12 +6,17 @@ import { hashKey } from './key-hash.js';
 
 const enum Sample {
   Slots = 256,
-  /** A hash, a length, and UTF-16 text that may be cut short. */
-  SlotBytes = 128,
-  Text = 6,
+  /** 16-bit units: two for a hash, one for a length, and text that may be cut short. */
+  SlotUnits = 64,
+  Length = 2,
+  Text,
+  LongestText = SlotUnits - Text,
 }
 
-export const KEY_SAMPLE_BYTES = Sample.Slots * Sample.SlotBytes;
+export const KEY_SAMPLE_BYTES = Sample.Slots * Sample.SlotUnits * 2;
+
+const unitsOf = (buffer: SharedArrayBuffer, writer: number): Uint16Array =>
+  new Uint16Array(buffer, writer * KEY_SAMPLE_BYTES, KEY_SAMPLE_BYTES / 2);
 
 export interface SampledKey {
   readonly hash: number;
@@ -22,29 +27,28 @@ export interface SampledKey {
 export class KeySampler {
   /** How many keys pass before the next is due. The partitioner counts it down. */
   skip = 0;
-  readonly #bytes: Buffer;
+  /** Not a Buffer, whose methods would take longer to compile than all the samples to write. */
+  readonly #units: Uint16Array;
   #filled = 0;
   #weight = 1;
 
   constructor(buffer: SharedArrayBuffer, writer: number) {
-    this.#bytes = Buffer.from(buffer, writer * KEY_SAMPLE_BYTES, KEY_SAMPLE_BYTES);
+    this.#units = unitsOf(buffer, writer);
   }
 
   readonly take = apart((key: unknown): void => {
     const hash = hashKey(key);
     const slot =
       this.#filled < Sample.Slots ? this.#filled++ : Math.floor(Math.random() * Sample.Slots);
-    const at = slot * Sample.SlotBytes;
+    const at = slot * Sample.SlotUnits;
     const text = Array.isArray(key) ? `[${key.join(', ')}]` : String(key);
-    const length = this.#bytes.write(
-      text,
-      at + Sample.Text,
-      Sample.SlotBytes - Sample.Text,
-      'utf16le',
-    );
-    this.#bytes.writeInt32LE(hash, at);
+    const length = Math.min(text.length, Sample.LongestText);
+    const units = this.#units;
+    for (let i = 0; i < length; i++) units[at + Sample.Text + i] = text.charCodeAt(i);
+    units[at] = hash;
+    units[at + 1] = hash >> 16;
     // One more, so that 0 marks an empty slot.
-    this.#bytes.writeUInt16LE(length + 1, at + 4);
+    units[at + Sample.Length] = length + 1;
     this.skip = 0;
     if (this.#filled < Sample.Slots) return;
     this.#weight *= Math.random() ** (1 / Sample.Slots);
@@ -54,15 +58,16 @@ export class KeySampler {
 }
 
 export function readKeySample(buffer: SharedArrayBuffer, writer: number): SampledKey[] {
-  const bytes = Buffer.from(buffer, writer * KEY_SAMPLE_BYTES, KEY_SAMPLE_BYTES);
+  const units = unitsOf(buffer, writer);
   const keys: SampledKey[] = [];
-  for (let at = 0; at < KEY_SAMPLE_BYTES; at += Sample.SlotBytes) {
-    const length = bytes.readUInt16LE(at + 4) - 1;
-    if (length < 0) break;
-    const text = bytes.toString('utf16le', at + Sample.Text, at + Sample.Text + length);
+  for (let at = 0; at < units.length && units[at + Sample.Length] > 0; at += Sample.SlotUnits) {
+    const length = units[at + Sample.Length] - 1;
+    const text = String.fromCharCode(
+      ...units.subarray(at + Sample.Text, at + Sample.Text + length),
+    );
     keys.push({
-      hash: bytes.readInt32LE(at),
-      text: length === Sample.SlotBytes - Sample.Text ? `${text}…` : text,
+      hash: units[at] | (units[at + 1] << 16),
+      text: length === Sample.LongestText ? `${text}…` : text,
     });
   }
   return keys;
