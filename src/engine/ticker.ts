@@ -1,7 +1,7 @@
 import { Attention } from '../core/flow.js';
 import { Activity, type Board, Gauge } from '../workers/board.js';
 
-const TICK_MS = 4;
+const TICK_MS = 8;
 const IDLE_TICK_MS = 40;
 /** After this many ticks with no news, every subtask is asleep or inside one long call. */
 const QUIET_TICKS = 10;

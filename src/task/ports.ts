@@ -49,6 +49,8 @@ export interface CheckpointPort {
 export interface TaskControl extends Flow, Pick<HostSetup, 'signal' | 'counter' | 'stdout'> {
   /** Clears `held` and the attention flags. Throws if the job is halted. */
   beginTurn(): void;
+  /** A turn aims to take this long, by adjusting how many records it asks for. */
+  readonly turnMs: number;
   /** By `clockMs`. */
   readonly turnStartedAt: number;
   readonly isHalted: boolean;

@@ -5,8 +5,6 @@ import type { OperatorChain } from './chain.js';
 import { call, type Hosted, markRunning } from './hosted.js';
 import { type TaskControl, type Turns, type Wait, Waiting } from './ports.js';
 
-/** A turn aims to take this long, by adjusting how many records it asks for. */
-export const TURN_MS = 2;
 const LARGEST_BUDGET = 1 << 16;
 /** What follows a pause this long may be far slower than what came before it. */
 const PAUSE_MS = 20;
@@ -56,7 +54,8 @@ export class RecordLoop {
       let wait = NEXT_TURN;
       if (control.held) wait = this.#whileHeld();
       else if (count === 0) wait = this.#pending() ? forResults : forRecords;
-      else if (now - turnStart < TURN_MS && control.attention[Attention.EndTurn] === 0) continue;
+      else if (now - turnStart < control.turnMs && control.attention[Attention.EndTurn] === 0)
+        continue;
       yield wait;
       turnStart = control.turnStartedAt;
       if (wait !== forRecords) input?.spent?.(turnStart - now);
@@ -79,7 +78,8 @@ export class RecordLoop {
   #account(count: number, ms: number): void {
     this.recordsIn += count;
     this.#chain.input?.spent?.(ms);
-    if (count > 0 && ms > TURN_MS) this.#budget = Math.ceil((count * TURN_MS) / ms);
+    const { turnMs } = this.#control;
+    if (count > 0 && ms > turnMs) this.#budget = Math.ceil((count * turnMs) / ms);
     else if (count === this.#budget) this.#budget = Math.min(count * 2, LARGEST_BUDGET);
   }
 

@@ -1,12 +1,14 @@
 import { type Doorbell, Wants } from '../channels/doorbell.js';
 import { clockMs } from '../core/clock.js';
 import { Waiting } from '../task/ports.js';
-import { TURN_MS } from '../task/record-loop.js';
 
+/** Each turn costs tens of microseconds. On the calling thread, the program's own work waits for it too. */
+const WORKER_TURN_MS = 8;
+const SHORT_TURN_MS = 2;
 /** A short blocking wait catches a busy neighbour's next batch far more cheaply than an async one. */
 const BLOCKING_WAIT_MS = 1;
 /** How long a worker's event loop waits for its turn, when no subtask needs it. */
-const EVENT_LOOP_MS = 5;
+const EVENT_LOOP_MS = 20;
 /** How often a subtask that waits inside a call looks whether that can ever end. */
 const STALL_CHECK_MS = 20;
 
@@ -35,6 +37,7 @@ export class Scheduler {
   wokeAt = 0;
   /** How long calls have kept the event loop waiting, beyond what is usual. */
   stalledMs = 0;
+  readonly turnMs: number;
   readonly #bell: Doorbell;
   readonly #canBlock: boolean;
   /** Downstream first. */
@@ -50,6 +53,7 @@ export class Scheduler {
   constructor(bell: Doorbell, canBlock: boolean) {
     this.#bell = bell;
     this.#canBlock = canBlock;
+    this.turnMs = canBlock ? WORKER_TURN_MS : SHORT_TURN_MS;
   }
 
   /** Resolves when all are done. */
@@ -63,11 +67,15 @@ export class Scheduler {
       }
       const needsEventLoop = this.#subtasks.some(waitsForEventLoop);
       // Much async work completes at once. It gets a turn's worth of time, with no flush or round between.
-      for (const until = this.#now + TURN_MS; needsEventLoop && this.#now < until; moved = true) {
+      for (
+        const until = this.#now + SHORT_TURN_MS;
+        needsEventLoop && this.#now < until;
+        moved = true
+      ) {
         if (!this.#subtasks.some(isWoken)) await this.#untilWakeOrImmediate();
         if (!this.#round(-1, true)) break;
       }
-      if (this.#now - this.#yieldedAt > (this.#canBlock ? EVENT_LOOP_MS : TURN_MS)) {
+      if (this.#now - this.#yieldedAt > (this.#canBlock ? EVENT_LOOP_MS : SHORT_TURN_MS)) {
         await new Promise(setImmediate);
         this.#yieldedAt = clockMs();
       } else if (!moved && (needsEventLoop || !this.#blockBriefly())) await this.#sleep();
@@ -126,7 +134,7 @@ export class Scheduler {
     this.#depth++;
     this.#now = subtask.takeTurn(start);
     if (--this.#depth > 0) return;
-    this.stalledMs += Math.max(0, this.#now - start - EVENT_LOOP_MS);
+    this.stalledMs += Math.max(0, this.#now - start - this.turnMs);
     if (!this.#hasMarkedStalls) return;
     this.#hasMarkedStalls = false;
     for (const other of this.#subtasks) other.markStalled(false);

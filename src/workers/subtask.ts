@@ -20,7 +20,7 @@ import type { Scheduled, Scheduler } from './scheduler.js';
 /** The longest that a record waits in a buffer while other subtasks keep its thread busy. */
 const FLUSH_MS = 1;
 /** The same while its own subtask has a backlog. Every flush may cost a thread switch. */
-const BUSY_FLUSH_MS = 8;
+const BUSY_FLUSH_MS = 32;
 /** A call that emits for longer than this lets the later subtasks of its thread run. */
 const LONG_CALL_MS = 4;
 
@@ -63,6 +63,7 @@ export class Subtask implements Scheduled, TaskControl {
   readonly stdout: StandardStream;
   readonly counter: (name: string) => Counter;
   readonly checkpoints: CheckpointLink | undefined;
+  readonly turnMs: number;
   held = false;
   turnStartedAt = 0;
   isDone = false;
@@ -105,6 +106,7 @@ export class Subtask implements Scheduled, TaskControl {
     this.attention = board.attention(spec.id);
     setMaxListeners(0, (this.signal = this.#abort.signal));
     this.stdout = thread.stdout;
+    this.turnMs = thread.scheduler.turnMs;
     this.counter = board.counters(spec.id).counter;
     const peers = head.ordered ? subtasksOf(plan, head) : [];
     this.checkpoints = spec.checkpoints && new CheckpointLink(board, spec, peers);

@@ -8,6 +8,7 @@ export function handFlow(overrides) {
   const flow = {
     attention: new Int32Array(4),
     held: false,
+    turnMs: 2,
     get turnStartedAt() {
       return performance.now();
     },

@@ -27,6 +27,7 @@ export class Pacer {
 
   mark(watermark: number): void {
     if (this.#host.pace === undefined) return;
+    this.#host.pace.publish(watermark);
     this.#marks[this.#oldest] = watermark;
     this.#oldest = (this.#oldest + 1) % MARKS;
     this.isHolding = this.#isAhead();
