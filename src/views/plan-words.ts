@@ -59,7 +59,7 @@ export function edgeNotes({ tag, combined }: TopologyEdge): string[] {
   return [...(tag === undefined ? [] : [sideOutput(tag)]), ...(combined ? ['combined first'] : [])];
 }
 
-function threadCount({ chains }: Topology): number {
+export function threadCount({ chains }: Topology): number {
   const ends = chains.map(
     ({ firstThread, parallelism }) => (firstThread ?? -parallelism) + parallelism,
   );
