@@ -4,6 +4,8 @@ import { apart } from '../core/specialise.js';
 import { Fingerprint, MOST_TWINS } from './fingerprint.js';
 
 const enum Limit {
+  /** A longer string is often a slice of a line, which V8 compares slowly. */
+  ShortText = 24,
   LongestEntry = 128,
   SlotsPerEntry = 4,
   FirstSlotBits = 9,
@@ -33,10 +35,15 @@ export class Dictionary {
   readonly #prints: Int32Array;
   /** A key's channel plus one, or 0 until it has been asked for. */
   readonly #routes: Uint16Array;
-  /** Ids, by open addressing. */
+  /** The ids of short strings, by open addressing. */
   #slots = new Uint16Array(1 << Limit.FirstSlotBits);
   #shift = 32 - Limit.FirstSlotBits;
   #fingerprint = Fingerprint.LENGTH_ONLY;
+  /**
+   * Not a Map: using a string as a property name makes V8 point it at one shared copy, after which
+   * every look-up and comparison of that string, on any branch, is by address.
+   */
+  #longIds: Record<string, number | undefined> = Object.create(null);
   readonly #keySite = new TextSite();
   /** keyBy looks a string up just before the encoder does. 0 if it found nothing. */
   #keyId = 0;
@@ -77,18 +84,25 @@ export class Dictionary {
   }
 
   #lookUp(text: string, site: TextSite): number {
-    if (site.resting > 0 || text.length > Limit.LongestEntry) {
-      if (site.resting > 0) site.resting--;
-      return 0;
-    }
+    if (site.resting > 0 || text.length > Limit.ShortText) return this.#lookUpOther(text, site);
     site.lookUps = (site.lookUps + 1) & 0x3fffffff;
     const print = this.#fingerprint.of(text);
     const slots = this.#slots;
     for (let at = print >>> this.#shift; ; at++) {
       const id = slots[at & (slots.length - 1)];
       if (id === 0) return this.#add(text, print, site);
-      if (Object.is(this.#texts[id], text)) return id;
+      if (this.#prints[id] === print && Object.is(this.#texts[id], text)) return id;
     }
+  }
+
+  #lookUpOther(text: string, site: TextSite): number {
+    if (site.resting > 0) {
+      site.resting--;
+      return 0;
+    }
+    if (text.length > Limit.LongestEntry) return 0;
+    site.lookUps = (site.lookUps + 1) & 0x3fffffff;
+    return this.#longIds[text] ?? this.#add(text, 0, site);
   }
 
   readonly #add = apart((text: string, print: number, site: TextSite): number => {
@@ -98,6 +112,7 @@ export class Dictionary {
     this.#texts.push(detach(text));
     this.#prints[id] = print;
     this.#routes[id] = 0;
+    if (text.length > Limit.ShortText) return (this.#longIds[this.#texts[id]] = id);
     const twin = this.#place(id);
     if (twin > 0) this.#rebuild(this.#fingerprint.telling(text, this.#texts[twin]), false);
     if (id * Limit.SlotsPerEntry > this.#slots.length) this.#rebuild(this.#fingerprint, true);
@@ -126,6 +141,7 @@ export class Dictionary {
     if (grows) this.#shift--;
     this.#slots = new Uint16Array(2 ** (32 - this.#shift));
     for (let id = 1; id < this.#texts.length; id++) {
+      if (this.#texts[id].length > Limit.ShortText) continue;
       if (isNew) this.#prints[id] = fingerprint.of(this.#texts[id]);
       this.#place(id);
     }
@@ -140,6 +156,7 @@ export class Dictionary {
     // Its entries are useless, or stale. Readers need no notice: each id is defined before its next use.
     this.#texts.length = 1;
     this.#slots.fill(0);
+    this.#longIds = Object.create(null);
     this.#fingerprint = Fingerprint.LENGTH_ONLY;
     this.#keyId = 0;
     for (const known of this.known) known.fill(0);

@@ -43,6 +43,7 @@ test('strings stay right while the dictionary fills, rests and starts again', ()
     user: `u${i % 900}`,
     id: `id-${i}`,
     day: `d${i >> 2}`,
+    path: `/a/path/that/is/looked/up/by/name/${i % 50}`,
   }));
   sent.forEach((record) => writer.push(record));
   const expected = range(64).map(() => []);
