@@ -99,7 +99,8 @@ export class JobRun implements JobHandle {
   }
 
   stop(): Promise<JobResult> {
-    (this.#checkpointer ?? this.#board).requestStop();
+    this.#board.requestStop();
+    this.#checkpointer?.wake();
     return this.result;
   }
 
@@ -256,7 +257,7 @@ export class JobRun implements JobHandle {
       throw this.#failures.get(culprit) ?? new JobError(new Error(UNREPORTED));
     return {
       ...this.metrics(),
-      stopped: stopping || halt === Halt.OutputClosed || this.#checkpointer?.suspended === true,
+      stopped: (this.#checkpointer?.suspended ?? stopping) || halt === Halt.OutputClosed,
     };
   }
 }

@@ -54,7 +54,7 @@ export interface TaskControl extends Flow, Pick<HostSetup, 'signal' | 'counter' 
   /** By `clockMs`. */
   readonly turnStartedAt: number;
   readonly isHalted: boolean;
-  /** Sources must end, and the rest drain. */
+  /** Sources must read no further, and the rest drain. */
   readonly isStopping: boolean;
   /** False while other subtasks must go first. */
   mayRead(): boolean;

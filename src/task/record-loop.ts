@@ -84,6 +84,8 @@ export class RecordLoop {
   }
 
   #mayRead(): boolean {
+    const { source } = this.#chain;
+    if (source !== undefined && this.#control.isStopping && !source.owesRecords) return false;
     return this.#control.mayRead() && this.#throttles.every((operator) => operator.takesInput!());
   }
 

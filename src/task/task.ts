@@ -76,7 +76,12 @@ export class Task {
   get #isOver(): boolean {
     const { source, input, isClosed } = this.chain;
     if ((source ?? input!).done || isClosed() || this.#isSuspended) return true;
-    return source !== undefined && this.#control.isStopping && !source.owesRecords;
+    return this.#endsSource && source !== undefined && !source.owesRecords;
+  }
+
+  /** With checkpoints, a stop leaves the sources where they are instead. */
+  get #endsSource(): boolean {
+    return this.#control.isStopping && this.#control.checkpoints === undefined;
   }
 
   /** The job stops at the checkpoint that this task has just taken. */
@@ -153,7 +158,7 @@ export class Task {
   *#end(): Turns {
     const { operators, source, input, outputs } = this.chain;
     input?.close();
-    this.wasStopped = this.#control.isStopping && source?.done === false;
+    this.wasStopped = this.#endsSource && source?.done === false;
     yield* this.#loop.drain();
     for (const output of outputs) output.signal(Signal.ChunkStart, LAST_CHUNK);
     for (const hosted of operators) {

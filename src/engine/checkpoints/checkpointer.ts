@@ -32,7 +32,6 @@ export class Checkpointer {
   readonly #job: JobIdentity;
   #store: CheckpointStore | undefined;
   #restored = new Map<PlanNode, SavedOperator>();
-  #stopping = false;
   #allFinished = false;
   #wake = (): void => {};
 
@@ -87,7 +86,7 @@ export class Checkpointer {
       if (this.#isHalted) return;
       const startedAt = performance.now();
       const id = this.metrics.lastId + 1;
-      const isLast = this.#stopping;
+      const isLast = this.#board.stopping;
       this.#board.requestCheckpoint(id, isLast);
       let snapshots: Snapshot[] | undefined;
       void snapshotsOf(id).then((all) => {
@@ -115,13 +114,7 @@ export class Checkpointer {
     }
   }
 
-  /** Makes the next checkpoint the last. */
-  requestStop(): void {
-    this.#stopping = true;
-    this.wake();
-  }
-
-  /** Makes `run` look again, as it must after a halt. */
+  /** Makes `run` look again, as it must after a halt or a stop. */
   wake(): void {
     this.#wake();
   }
@@ -148,7 +141,7 @@ export class Checkpointer {
       due = true;
       this.wake();
     }, intervalMs);
-    await this.#until(() => due || this.#stopping || this.#allFinished);
+    await this.#until(() => due || this.#board.stopping || this.#allFinished);
     clearTimeout(timer);
   }
 
