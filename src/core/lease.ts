@@ -1,6 +1,7 @@
 import { utimesSync } from 'node:fs';
 import { open, rm, stat } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { clockMs } from './clock.js';
 import { isElsewhere, isRunning, parseMark } from './process-mark.js';
 import { ignoring, unlessMissing } from './system-errors.js';
 
@@ -49,9 +50,9 @@ export class Lease {
     // The file system sets both change times, so the clocks of two machines need not agree.
     this.check();
     const ageMs = Math.max(0, (await stat(this.path)).ctimeMs - first.ctimeMs);
-    const deadline = performance.now() + EXPIRY_MS - ageMs;
+    const deadline = clockMs() + EXPIRY_MS - ageMs;
     for (;;) {
-      const expired = performance.now() >= deadline;
+      const expired = clockMs() >= deadline;
       const latest = await freshStat(path);
       if (latest?.mtimeMs !== first.mtimeMs) return latest === undefined;
       if (expired || !wait) return expired;

@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import type { CallerInput } from '../connectors/caller-input.js';
 import { showStatus, StreamWord } from '../connectors/standard-streams.js';
+import { clockMs } from '../core/clock.js';
 import { JobError } from '../core/errors.js';
 import { Attention } from '../core/flow.js';
 import { SharedLock } from '../core/shared-lock.js';
@@ -220,7 +221,7 @@ export class JobRun implements JobHandle {
     const overdue = new Promise<void>((resolve) => {
       let deadline = Infinity;
       watch = setInterval(() => {
-        const now = performance.now();
+        const now = clockMs();
         if (this.#board.halt !== Halt.None) deadline = Math.min(deadline, now + GRACE_MS);
         if (now >= deadline) resolve();
       }, HALT_POLL_MS);

@@ -1,6 +1,7 @@
 import { recordsSent } from '../channels/ring-layout.js';
+import { CLOCK_ORIGIN, clockMs } from '../core/clock.js';
 import type { Plan } from '../graph/plan.js';
-import { Activity, type Board, clockMs, Gauge } from '../workers/board.js';
+import { Activity, type Board, Gauge } from '../workers/board.js';
 import type { Finding } from './diagnosis/finding.js';
 import type { EdgeRings } from './edge-rings.js';
 
@@ -78,7 +79,7 @@ export function readMetrics(
   edgeRings: readonly EdgeRings[],
   earlierCounters?: ReadonlyMap<string, number>,
 ): Pick<JobMetrics, 'counters' | 'subtasks' | 'edges'> {
-  const now = clockMs();
+  const now = CLOCK_ORIGIN + clockMs();
   const counters = new Map(earlierCounters);
   const subtasks = plan.chains.flatMap(({ name, nodes, parallelism, firstSubtask }, chain) =>
     Array.from({ length: parallelism }, (_, index): SubtaskMetrics => {

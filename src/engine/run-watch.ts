@@ -1,3 +1,4 @@
+import { clockMs } from '../core/clock.js';
 import type { Plan } from '../graph/plan.js';
 import { type Board, Halt } from '../workers/board.js';
 import type { Checkpointer } from './checkpoints/checkpointer.js';
@@ -23,7 +24,7 @@ interface WatchedRun {
 export class RunWatch {
   readonly #run: WatchedRun;
   readonly #profile: Profile = new Map();
-  readonly #startedAt = performance.now();
+  readonly #startedAt = clockMs();
   #lastMetrics: JobMetrics | undefined;
   #stopTicker: (() => void) | undefined;
   #stopReports: (() => void) | undefined;
@@ -63,7 +64,7 @@ export class RunWatch {
   metrics(): JobMetrics {
     if (this.#lastMetrics) return structuredClone(this.#lastMetrics);
     const { plan, options, board, edgeRings, coordinators, checkpointer } = this.#run;
-    const durationMs = performance.now() - this.#startedAt;
+    const durationMs = clockMs() - this.#startedAt;
     const figures = readMetrics(plan, board, edgeRings, checkpointer?.counters);
     const checkpoints = checkpointer && { checkpoints: { ...checkpointer.metrics } };
     const diagnosis = [

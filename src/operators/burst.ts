@@ -1,3 +1,4 @@
+import { clockMs } from '../core/clock.js';
 import { Attention, type Flow, type Output } from '../core/flow.js';
 import { isThenable } from '../core/promises.js';
 
@@ -50,7 +51,7 @@ export class Burst {
   attend(): void {
     this.#flow.attend();
     if (!this.running || !this.#output.isClosed()) return;
-    const now = performance.now();
+    const now = clockMs();
     if (!this.unwanted) this.#unwantedSince = now;
     this.unwanted = true;
     // On the calling thread, no timer can run meanwhile to ask for the next look.

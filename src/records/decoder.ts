@@ -8,8 +8,6 @@ import { readNarrow, readWide } from './text.js';
 import { CONSTANTS, corrupt, MAX_DEPTH, Tag, VIEWS, type WireMemory } from './wire.js';
 
 const MAX_TEXT_ID = 1 << 16;
-/** Up to here a loop beats a call, which first makes a view. */
-const SHORT_BYTES = 64;
 const HINTS: readonly unknown[] = ['number', 'string', 'object', 'other'];
 
 /** Reads what `Encoder` writes, for all of one subtask's channels on one edge. */
@@ -145,10 +143,7 @@ export class Decoder {
     const type = VIEWS[kind] as Uint8ArrayConstructor | undefined;
     if (!type || byteLength % type.BYTES_PER_ELEMENT !== 0) corrupt('an unknown kind of array');
     const bytes = kind === 0 ? Buffer.allocUnsafeSlow(byteLength) : new Uint8Array(byteLength);
-    const from = this.#memory.bytes;
-    const start = p * 4 + 4;
-    if (byteLength > SHORT_BYTES) from.copy(bytes, 0, start, start + byteLength);
-    else for (let i = 0; i < byteLength; i++) bytes[i] = from[start + i];
+    this.#memory.bytes.copy(bytes, 0, p * 4 + 4, p * 4 + 4 + byteLength);
     return kind === 0 || type === Uint8Array ? bytes : new type(bytes.buffer as ArrayBuffer);
   }
 }

@@ -114,10 +114,14 @@ export class Dictionary {
     this.#routes[id] = 0;
     if (text.length > Limit.ShortText) return (this.#longIds[this.#texts[id]] = id);
     const twin = this.#place(id);
-    if (twin > 0) this.#rebuild(this.#fingerprint.telling(text, this.#texts[twin]), false);
-    if (id * Limit.SlotsPerEntry > this.#slots.length) this.#rebuild(this.#fingerprint, true);
+    const finer = twin > 0 ? this.#fingerprint.telling(text, this.#texts[twin]) : this.#fingerprint;
+    if (finer !== this.#fingerprint || this.#isCrowded) this.#rebuild(finer);
     return id;
   });
+
+  get #isCrowded(): boolean {
+    return (this.#texts.length - 1) * Limit.SlotsPerEntry > this.#slots.length;
+  }
 
   /** If too many entries have its fingerprint, returns one of them. */
   #place(id: number): number {
@@ -135,10 +139,10 @@ export class Dictionary {
     return twins < MOST_TWINS ? 0 : twin;
   }
 
-  readonly #rebuild = apart((fingerprint: Fingerprint, grows: boolean): void => {
+  readonly #rebuild = apart((fingerprint: Fingerprint): void => {
     const isNew = fingerprint !== this.#fingerprint;
     this.#fingerprint = fingerprint;
-    if (grows) this.#shift--;
+    if (this.#isCrowded) this.#shift--;
     this.#slots = new Uint16Array(2 ** (32 - this.#shift));
     for (let id = 1; id < this.#texts.length; id++) {
       if (this.#texts[id].length > Limit.ShortText) continue;

@@ -178,15 +178,17 @@ export function compileShapeReader(
   const readFields = `let word; ${fields.join('\n')}`;
   const record = `new Made(${fieldList(shape)})`;
   const bindings = { ...memory, readValue, corrupt, Made: shapeConstructor(shape) };
-  const readTime = [
-    '',
-    `if (p < end && words[p] === ${Tag.Timestamp}) { time.timestamp = view.getFloat64(p * 4 + 4, true); p += 3; }`,
-    `else if (p < end && words[p] === ${Tag.Time}) {
+  const readTimestamp = `
+    if (p < end && words[p] === ${Tag.Timestamp}) { time.timestamp = view.getFloat64(p * 4 + 4, true); p += 3; }`;
+  const readTime = {
+    [Timing.None]: '',
+    [Timing.Timestamps]: readTimestamp,
+    [Timing.Watermarks]: `${readTimestamp} else if (p < end && words[p] === ${Tag.Time}) {
       time.timestamp = view.getFloat64(p * 4 + 4, true);
       time.watermark = cursor.newWatermark = view.getFloat64(p * 4 + 12, true);
       p += 5;
     }`,
-  ];
+  };
   const loop = (timing: Timing): string => `function (cursor, tag, budget) {
     const { end, time } = cursor;
     let p = cursor.position, count = 0;
@@ -194,7 +196,7 @@ export function compileShapeReader(
       p++;
       ${readFields}
       push(${record}, time);
-      ${readTime.slice(0, timing + 1).join('')}
+      ${readTime[timing]}
     } while (++count < budget && p < end && words[p] === tag && attention[${Attention.EndTurn}] === 0);
     cursor.position = p;
     return count;

@@ -1,3 +1,4 @@
+import { clockMs } from '../core/clock.js';
 import { show } from '../core/errors.js';
 import type { Key } from '../core/key.js';
 import { sum } from '../core/numbers.js';
@@ -118,10 +119,10 @@ export class BroadcastStates implements SubtaskPart {
   /** As `check`, but only so often that it takes a small share of the time. */
   checkIfDue(): void {
     if (this.#lent.isEmpty) return;
-    const startMs = performance.now();
+    const startMs = clockMs();
     if (startMs < this.#nextCheckMs) return;
     this.check();
-    this.#nextCheckMs = startMs + (performance.now() - startMs) * REST_PER_CHECK;
+    this.#nextCheckMs = startMs + (clockMs() - startMs) * REST_PER_CHECK;
   }
 
   /** Call it before the broadcast side's method. */

@@ -30,7 +30,7 @@ export const enum Activity {
 /** A subtask's figures. The time spent in each `Activity` is at that activity's index. */
 export const enum Gauge {
   Activity = 7,
-  /** When the current activity began, by `clockMs`. */
+  /** When the current activity began, by `clockMs` plus `CLOCK_ORIGIN`. */
   Since,
   RecordsIn,
   /** 1 while it leaves a channel unread, and waits for a barrier or a chunk on another. */
@@ -75,11 +75,6 @@ const enum Section {
 
 const JOB_BYTES = 128;
 const SECTION_BYTES = Section.Counters + COUNTER_BYTES;
-
-/** Milliseconds on a clock that all threads share. */
-export function clockMs(): number {
-  return performance.timeOrigin + performance.now();
-}
 
 /** The memory that all of a job's threads share, beside the rings: flags, doorbells and figures. */
 export class Board {

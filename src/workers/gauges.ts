@@ -1,11 +1,10 @@
-import { clockMs } from '../core/clock.js';
+import { CLOCK_ORIGIN, clockMs } from '../core/clock.js';
 import type { Task } from '../task/task.js';
 import { Activity, Gauge } from './board.js';
 
 /** Keeps one subtask's figures on the board up to date. */
 export class Gauges {
   readonly values: Float64Array;
-  readonly #origin = performance.timeOrigin;
 
   constructor(values: Float64Array) {
     this.values = values;
@@ -16,7 +15,7 @@ export class Gauges {
     const { values } = this;
     const before = values[Gauge.Activity];
     const since = values[Gauge.Since];
-    const now = Math.max(since, this.#origin + at);
+    const now = Math.max(since, CLOCK_ORIGIN + at);
     values[Gauge.Since] = now;
     values[Gauge.Activity] = activity;
     values[before] += now - since;

@@ -1,5 +1,6 @@
 import { getHeapStatistics } from 'node:v8';
 import { resourceLimits } from 'node:worker_threads';
+import { clockMs } from '../core/clock.js';
 import { sum } from '../core/numbers.js';
 import type { Host } from '../operators/host.js';
 import { collectGarbage, MB, oldHeapMb } from './garbage.js';
@@ -37,7 +38,7 @@ export class HeapWatch {
 
   /** Says what is wrong, if anything is. Cheap enough to call all the time. */
   check(): Excess | undefined {
-    const now = performance.now();
+    const now = clockMs();
     if (now - this.#checkedAt < CHECK_MS) return undefined;
     this.#checkedAt = now;
     const { used, live, index, machineMb } = this.#budget;

@@ -1,3 +1,4 @@
+import { clockMs } from '../../core/clock.js';
 import { JobError } from '../../core/errors.js';
 import { type Chain, type Plan, type PlanNode, subtasksOf } from '../../graph/plan.js';
 import { type Board, Halt } from '../../workers/board.js';
@@ -84,7 +85,7 @@ export class Checkpointer {
     for (;;) {
       await this.#rest();
       if (this.#isHalted) return;
-      const startedAt = performance.now();
+      const startedAt = clockMs();
       const id = this.metrics.lastId + 1;
       const isLast = this.#board.stopping;
       this.#board.requestCheckpoint(id, isLast);
@@ -101,7 +102,7 @@ export class Checkpointer {
         throw new JobError(error);
       });
       await coordinators.checkpointed();
-      const lastDurationMs = performance.now() - startedAt;
+      const lastDurationMs = clockMs() - startedAt;
       Object.assign(this.metrics, {
         completed: this.metrics.completed + 1,
         lastId: id,

@@ -32,13 +32,15 @@ export class CheckpointStore {
 
   static async open(dir: string): Promise<CheckpointStore> {
     const folder = resolve(dir);
+    let store: CheckpointStore | undefined;
     try {
       await makeFolder(folder);
-      const store = new CheckpointStore(folder, await lockFolder(folder));
-      // A killed run of version 0.1 may have left this file beside the checkpoints. Usually there is none.
-      await rename(join(folder, UNFINISHED_NAME), store.#unfinished).catch(() => {});
+      store = new CheckpointStore(folder, await lockFolder(folder));
+      // A killed run of version 0.1 may have left this file beside the checkpoints.
+      await unlessMissing(rename(join(folder, UNFINISHED_NAME), store.#unfinished));
       return store;
     } catch (cause) {
+      await store?.close();
       if (cause instanceof PlanError) throw cause;
       throw new PlanError(
         `${dir} cannot be used for checkpoints: ${messageOf(cause)}. Name a folder that you may write to.`,
