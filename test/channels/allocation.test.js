@@ -1,8 +1,12 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { test } from 'node:test';
+import { setFlagsFromString } from 'node:v8';
 import { Worker } from 'node:worker_threads';
 import { deadline } from '../support/jobs.js';
+
+// New threads then optimise in line. A background compiler may not be done before the measuring is.
+setFlagsFromString('--no-concurrent-recompilation');
 
 async function assertNoAllocation(strategyName, shape, writes) {
   const workerData = { strategyName, shape, writes };
