@@ -38,9 +38,12 @@ for (const step of jobs.unwantedSteps) {
 test('stateEntries counts what a combiner holds', deadline, async (t) => {
   let onProgress;
   const counted = new Promise((resolve) => {
-    onProgress = ({ subtasks }) => subtasks[0].recordsIn === 50 && resolve(subtasks);
+    // The entries are shown at a flush, which may come after the records have been counted.
+    onProgress = ({ subtasks }) => {
+      const entries = subtasks.reduce((sum, { stateEntries }) => sum + stateEntries, 0);
+      if (subtasks[0].recordsIn === 50 && entries >= 50) resolve(entries);
+    };
   });
   startFor(t, jobs.combining, { keys: 50 }, { parallelism: 2, singleThread: true, onProgress });
-  const entries = (await counted).reduce((sum, { stateEntries }) => sum + stateEntries, 0);
-  assert.equal(entries, 50);
+  assert.equal(await counted, 50);
 });

@@ -12,6 +12,12 @@ const idsOf = async (params, options = warm) =>
   (await threads.collect(params, options)).sort(ascending);
 const assertApart = (a, b) => assert.equal(new Set([...a, ...b]).size, 4);
 
+const exited = new Set();
+process.on('worker', (worker) => {
+  const { threadId } = worker;
+  worker.once('exit', () => exited.add(threadId));
+});
+
 test('warm threads serve the next run, and let the process exit', deadline, async () => {
   const [first, second] = linesOf(await nodeOutput([fixture('programs/stay-warm.js')]));
   assert.match(first, /^\d+,\d+$/);
@@ -41,13 +47,17 @@ test('the threads of a failed or cancelled run are not used again', deadline, as
   assertApart(second, await idsOf({}));
 });
 
-test('a thread that dies while it is idle does not fail the next run', deadline, async () => {
-  const exit = new SharedLatch();
-  const first = await idsOf({ exitLater: exit.buffer });
-  exit.open();
-  await sleep(300);
-  assertApart(first, await idsOf({}));
-});
+test(
+  'a thread that dies while it is idle does not fail the next run',
+  deadline,
+  async ({ signal }) => {
+    const exit = new SharedLatch();
+    const first = await idsOf({ exitLater: exit.buffer });
+    exit.open();
+    while (!first.some((id) => exited.has(id))) await sleep(5, null, { signal });
+    assertApart(first, await idsOf({}));
+  },
+);
 
 test('runs that overlap have threads of their own', deadline, async () => {
   await idsOf({});

@@ -54,12 +54,12 @@ for (const hasReader of [false, true]) {
 }
 
 test('a second signal ends a job whose standard output nobody reads', posix, async () => {
-  const args = [cliPath, 'run', fixture('faults.js'), '--job', 'flood', 'path=-', '-p', '2'];
+  const args = [cliPath, 'run', fixture('pressure.js'), '--job', 'longLines', '-p', '2'];
   const { child, ended, printed } = startNode(args);
-  await printed('\n');
+  await printed('x');
   child.stdout.pause();
-  await sleep(200);
   child.kill('SIGINT');
+  assert.match((await once(child.stderr, 'data'))[0], /stopping on SIGINT/);
   // Any sooner, and it could be taken for an echo of the first.
   await sleep(1000);
   child.kill('SIGINT');
