@@ -4,7 +4,7 @@ import { setImmediate } from 'node:timers/promises';
 import { defineJob, untilEnd } from 'millrace';
 import * as jobs from '../fixtures/shared-threads.js';
 import { deadline, range } from '../support/jobs.js';
-import { SharedCount } from '../support/latch.js';
+import { SharedCount, SharedLatch } from '../support/latch.js';
 
 /** For each stage and subtask, its thread, numbered in order of appearance. */
 async function threadsOf(params) {
@@ -69,7 +69,11 @@ test('an error from a timer names the subtask that set it', deadline, async () =
 });
 
 test('waiting for the thread does not count against timeoutMs', deadline, async () => {
-  assert.deepEqual(await jobs.timeoutBesideLongCalls.collect({}, { parallelism: 1 }), [1, 2, 3]);
+  const params = { buffer: new SharedLatch().buffer };
+  assert.deepEqual(
+    await jobs.timeoutBesideLongCalls.collect(params, { parallelism: 1 }),
+    [1, 2, 3],
+  );
 });
 
 test(
