@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { oneFarAhead, twoInputs } from '../fixtures/event-time.js';
 import { deadline, startFor } from '../support/jobs.js';
-import { SharedCount } from '../support/latch.js';
+import { SharedCount, SharedLatch } from '../support/latch.js';
 import { liveRun } from '../support/live.js';
 
 /** Only input `b` can go idle. */
@@ -78,13 +78,14 @@ test('a finished input beside an idle one does not end time', deadline, async (t
 
 test('a source far ahead in event time waits for the other', deadline, async (t) => {
   const count = 1_000_000;
-  const made = new SharedCount();
+  const [made, released] = [new SharedCount(), new SharedLatch()];
   const a = new PassThrough({ objectMode: true });
   a.write(0);
   const options = { parallelism: 2, inputs: { a } };
-  const run = startFor(t, oneFarAhead, { count, buffer: made.buffer }, options);
-  const madeAhead = await made.settled(300);
-  assert.ok(madeAhead < count / 2, `It made ${madeAhead} records.`);
+  const params = { count, made: made.buffer, released: released.buffer };
+  const run = startFor(t, oneFarAhead, params, options);
+  await made.settled(300);
+  released.open();
   a.end();
   assert.equal((await run.result).counters.records, count + 1);
 });
