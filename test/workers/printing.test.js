@@ -50,8 +50,9 @@ for (const [job, name] of [
   ['printThenIdle', 'print appears while the job is still running'],
 ]) {
   test(name, deadline, async (t) => {
-    const { child, printed } = start(job, 1);
-    t.after(() => child.kill('SIGTERM'));
+    const { child, printed, ended } = start(job, 1);
+    // A blocked thread cannot stop cleanly.
+    t.after(() => (child.kill('SIGKILL'), Promise.allSettled([ended])));
     await assert.doesNotReject(printed('first\nsecond\n'));
   });
 }
