@@ -20,15 +20,19 @@ function folder(t) {
   return dir;
 }
 
-/** Reads `count` records, or until the source has made as many, and stops the job there. */
+/** Stops the job once its source has made `count` records. It cannot finish first. */
 async function runFor(job, params, options, count) {
-  const run = job.stream(params, { singleThread: true, channelBytes: 1024, ...options });
+  // Beyond `count`, so that the stop usually meets records in flight.
+  process.env.MOST_PER_RUN = String(3 * count);
+  const defaults = { singleThread: true, parallelism: 2, channelBytes: 1024 };
+  const run = job.stream(params, { ...defaults, ...options });
   const watch = setInterval(() => run.metrics().subtasks[0].recordsIn >= count && run.stop(), 1);
   const records = [];
   try {
     for await (const record of run) records.push(record);
   } finally {
     clearInterval(watch);
+    delete process.env.MOST_PER_RUN;
   }
   return { records, result: await run.result };
 }
@@ -53,7 +57,7 @@ for (const [index, shape] of shapeNames.entries()) {
         records.push(...part.records);
         result = part.result;
       } while (result.stopped);
-      assert.ok(runs > 1);
+      assert.equal(runs, 4);
       assertSameRecords(records, whole.records);
       assert.deepEqual(result.counters, whole.result.counters);
       assert.deepEqual(readdirSync(checkpoint.dir), []);
