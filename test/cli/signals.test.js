@@ -3,10 +3,12 @@ import { once } from 'node:events';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate } from 'node:timers/promises';
+import { Interrupts } from '#internal/cli/interrupts.js';
 import { runNode, startNode } from '../support/child.js';
 import { deadline } from '../support/jobs.js';
 import { cliPath, fixture, scratchFolder } from '../support/paths.js';
+import { pacing } from './pacing.js';
 
 const posix = { ...deadline, skip: process.platform === 'win32' };
 const run = (job, ...args) => [cliPath, 'run', fixture('faults.js'), '--job', job, ...args];
@@ -21,13 +23,13 @@ for (const [signal, expected] of Object.entries({ SIGINT: 130, SIGTERM: 143 })) 
         const path = join(folder, 'out.txt');
         writeFileSync(path, 'old\n');
         const args = run('endlessFile', `path=${path}`, `stuck:=${stuck}`, '-p', '1');
-        const { child, ended, printed } = startNode(args);
+        const { preload, env } = pacing(t);
+        const { child, ended, printed } = startNode([...preload, ...args], { env });
         await printed('running');
         child.kill(signal);
         if (stuck) {
           await once(child.stderr, 'data');
-          // Any sooner, it would be the first one's echo.
-          await sleep(1000);
+          await printed('ready for another');
           child.kill(signal);
         }
         assert.equal((await ended).code, expected);
@@ -38,27 +40,53 @@ for (const [signal, expected] of Object.entries({ SIGINT: 130, SIGTERM: 143 })) 
   }
 }
 
-async function startGated(t, command, ...flags) {
+test('a signal is an echo for 100 ms, also if the thread is free', async (t) => {
+  t.mock.timers.enable({ apis: ['setTimeout'] });
+  const taken = [];
+  const interrupts = new Interrupts(
+    () => taken.push('first'),
+    () => taken.push('second'),
+  );
+  async function pass(durationMs) {
+    t.mock.timers.tick(durationMs);
+    await setImmediate();
+  }
+  const signal = () => process.listeners('SIGTERM').at(-1)('SIGTERM');
+  signal();
+  await pass(99);
+  signal();
+  assert.deepEqual(taken, ['first']);
+  await pass(1);
+  signal();
+  assert.deepEqual(taken, ['first', 'second']);
+  interrupts.close();
+  await pass(100);
+});
+
+async function startGated(t, words, echoed) {
+  const { preload, env, echoSent } = pacing(t, echoed);
   const cwd = scratchFolder(t);
+  const [command, ...flags] = words;
   const args = [command, fixture('cli/interrupted.js'), 'path=out.txt', 'gate=gate', '-p', '1'];
-  const started = startNode([cliPath, ...args, ...flags], { cwd });
+  const started = startNode([...preload, cliPath, ...args, ...flags], { cwd, env });
   await started.printed('running');
-  return { ...started, cwd };
+  return { ...started, cwd, echoSent };
 }
 
 test('a SIGTERM that arrives twice still saves the last checkpoint', posix, async (t) => {
   const flags = ['--checkpoint', 'saved', '--checkpoint-interval', '600000'];
-  const { cwd, child, ended } = await startGated(t, 'run', ...flags);
+  const { cwd, child, ended, echoSent } = await startGated(t, ['run', ...flags], 1);
   child.kill('SIGTERM');
   await once(child.stderr, 'data');
   child.kill('SIGTERM');
+  echoSent();
   writeFileSync(join(cwd, 'gate'), '');
   assert.equal((await ended).code, 143);
   assert.deepEqual(readdirSync(join(cwd, 'saved')), ['checkpoint-00000001.millrace']);
 });
 
 test('SIGTERM lets bench clear up', posix, async (t) => {
-  const { cwd, child, ended } = await startGated(t, 'bench');
+  const { cwd, child, ended } = await startGated(t, ['bench']);
   child.kill('SIGTERM');
   assert.equal((await ended).code, 143);
   assert.deepEqual(readdirSync(cwd), []);
