@@ -22,8 +22,7 @@ const shownIn = (folder) => namesIn(folder).filter((name) => !name.startsWith('.
 const textsIn = (folder) => shownIn(folder).map((name) => readFileSync(join(folder, name), 'utf8'));
 const useSink = (path, options) => (process.env.SINK = JSON.stringify({ path, options }));
 
-async function until(isTrue) {
-  const signal = AbortSignal.timeout(15_000);
+async function until({ signal }, isTrue) {
   while (!isTrue()) await sleep(2, undefined, { signal });
 }
 
@@ -40,7 +39,8 @@ function setUp(t, name = '') {
     hurry: () => writeFileSync(hurry, ''),
     async runAWhile(parallelism) {
       const run = startFor(t, written, { hurry }, options(parallelism));
-      await until(() => run.metrics().checkpoints.completed >= 4);
+      await until(t, () => run.metrics().recordsRead > 0);
+      await until(t, () => run.metrics().checkpoints.completed >= 4);
       await run.stop();
     },
     finish(parallelism) {
@@ -98,9 +98,9 @@ test('a changed sink or a missing staged file is refused', deadline, async (t) =
 test('without checkpoints, the next run removes what a killed one staged', deadline, async (t) => {
   const job = setUp(t, 'all.csv');
   const args = ['run', fixture('committing.js'), '--job', 'written', `hurry=${job.params.hurry}`];
-  const { child, ended } = startNode([cliPath, ...args]);
+  const { child, ended } = startNode([cliPath, ...args, '-p', '2']);
   ended.catch(() => {});
-  await until(() => namesIn(job.out).length > 0);
+  await until(t, () => namesIn(job.out).some((name) => name.endsWith('.tmp')));
   child.kill('SIGKILL');
   await once(child, 'close');
   job.hurry();
@@ -112,7 +112,7 @@ test('collect gives the records of earlier runs too', deadline, async (t) => {
   const job = setUp(t);
   const abort = new AbortController();
   const first = returned.collect(job.params, { ...job.options(2), signal: abort.signal });
-  await until(() => namesIn(job.dir).some((name) => /^checkpoint-0*([4-9]|[1-9]\d)/.test(name)));
+  await until(t, () => namesIn(job.dir).some((name) => /^checkpoint-0*([4-9]|[1-9]\d)/.test(name)));
   abort.abort();
   await assert.rejects(first, { name: 'AbortError' });
   job.hurry();
@@ -139,7 +139,7 @@ for (const leave of ['cancel', 'stop']) {
 }
 
 test('the transactional sink delivers each order once, killed or not', deadline, async (t) => {
-  const { dir, out } = setUp(t);
+  const { dir, out, params } = setUp(t);
   const count = 300_000;
   const example = join(projectRoot, 'examples', 'transactional-sink.ts');
   const args = [cliPath, 'run', example, `outbox=${out}`, `count:=${count}`];
@@ -152,10 +152,13 @@ test('the transactional sink delivers each order once, killed or not', deadline,
   await nodeOutput(args);
   assertDelivered();
 
-  const { child, ended } = startNode([...args, '--checkpoint', dir]);
-  await Promise.race([until(() => existsSync(out)), ended]);
+  // Held in its first delivery. Had it finished, the next run would start afresh, with other batches.
+  const env = { ...process.env, BLOCK_AT: 'from-order', GATE: params.hurry };
+  const blocking = ['--import', fixture('programs/blocking.js')];
+  const { child, ended, printed } = startNode([...blocking, ...args, '--checkpoint', dir], { env });
+  await printed('blocked');
   child.kill('SIGKILL');
-  await ended.catch(() => {});
+  await assert.rejects(ended);
   await nodeOutput([...args, '--checkpoint', dir]);
   assertDelivered();
 });
