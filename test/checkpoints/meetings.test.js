@@ -6,13 +6,16 @@ import { test } from 'node:test';
 import { setImmediate } from 'node:timers/promises';
 import { defineJob, untilEnd } from 'millrace';
 import { assertSameRecords, deadline, range } from '../support/jobs.js';
+import { blockFor } from '../support/latch.js';
 import { scratchFolder } from '../support/paths.js';
 
 /**
  * Runs a job once for each of `parallelisms`. `build` gets the run, and a source of the numbers below
  * 10 per run; every run but the last stops after its own ten. Gives the records of all runs.
  */
-async function inRuns(t, parallelisms, build, checkpoint = { dir: scratchFolder(t) }) {
+async function inRuns(t, parallelisms, build) {
+  // Only a stop takes a checkpoint, so none is under way to delay it.
+  const checkpoint = { dir: scratchFolder(t), intervalMs: 600_000 };
   const records = [];
   for (const [index, parallelism] of parallelisms.entries()) {
     const run = { index, stop: () => void handle.stop().catch(() => {}) };
@@ -140,6 +143,8 @@ test('generate keeps its subtaskState', deadline, async (t) => {
     env
       .generate(5000, (n, ctx) => {
         if (n === 10 && index === 0) stop();
+        // At full speed, one turn could make all the rest before the barrier is asked for.
+        if (n >= 10 && index === 0) blockFor(5);
         const made = ctx.subtaskState('made');
         made.set(made.get() ?? { count: 0 });
         made.get().count++;
