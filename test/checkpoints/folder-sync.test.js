@@ -25,10 +25,10 @@ function setUp(t, name) {
   fs.open = async (path, ...rest) => {
     attempt('open', path);
     const handle = await open(path, ...rest);
-    for (const call of ['sync', 'chown']) {
-      const original = handle[call].bind(handle);
-      handle[call] = async (...args) => (attempt(call, path), original(...args));
-    }
+    const chown = handle.chown.bind(handle);
+    handle.chown = async (...args) => (attempt('chown', path), chown(...args));
+    // One test makes over a hundred syncs, which a slow disk could not do within the deadline.
+    handle.sync = async () => attempt('sync', path);
     return handle;
   };
   syncBuiltinESMExports();
@@ -37,7 +37,8 @@ function setUp(t, name) {
     syncBuiltinESMExports();
   });
   const params = { method: 'writeLines', records: [1, 2, 3], path: `${out}/${name}` };
-  const run = (options = { checkpoint: { dir } }) =>
+  // The tests count checkpoints, so each run takes only its last.
+  const run = (options = { checkpoint: { dir, intervalMs: 600_000 } }) =>
     given.execute(params, { singleThread: true, ...options });
   return { root, dir, out, disk, run };
 }

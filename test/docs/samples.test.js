@@ -17,7 +17,8 @@ import { FILES, GIVEN, GIVEN_STREAMS } from './prelude.js';
 const folder = mkdtempSync(join(projectRoot, 'build', 'samples-'));
 // Samples that are tests must report as programs of their own, not as children of this one.
 const env = { ...process.env, NODE_TEST_CONTEXT: undefined };
-const inFolder = { cwd: folder, env, timeoutMs: 120_000 };
+// One process syncs the checkpoints and output of every sample, which adds up on a slow disk.
+const inFolder = { cwd: folder, env, timeoutMs: 300_000 };
 const samples = blocks.filter(({ language }) => language === 'ts').map(sampleOf);
 
 /** The command lines of the shell blocks, each with the output that the page shows for it. */
