@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { availableParallelism } from 'node:os';
 import { test } from 'node:test';
 import { runNode } from '../support/child.js';
 import { deadline } from '../support/jobs.js';
@@ -31,6 +32,8 @@ test('--help lists run', deadline, async () => {
   assert.match(stdout, /\brun\b/);
 });
 
+const threadLimit = Math.max(512, 4 * availableParallelism());
+
 const mistakes = {
   'a missing job file': [['nowhere.js'], /nowhere\.js/],
   'a file with no job': [['../support/random.js'], /export/],
@@ -40,7 +43,10 @@ const mistakes = {
   'a param with bad JSON': [['cli/echo.js', 'list:=[1,'], /(?=.*list).*JSON/s],
   'parallelism 0': [['cli/echo.js', '-p', '0'], /parallelism/i],
   'a parallelism that is not a number': [['cli/echo.js', '-p', 'many'], /many/],
-  'parallelism past the thread limit': [['cli/echo.js', '-p', '513'], /512/],
+  'parallelism past the thread limit': [
+    ['cli/echo.js', '-p', String(threadLimit + 1)],
+    new RegExp(`limit is ${threadLimit}`),
+  ],
   'a missing input file': [['word-count.js', 'input=nothing.txt'], /nothing\.txt/],
 };
 
