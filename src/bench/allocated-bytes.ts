@@ -15,7 +15,7 @@ export function bytesPerCall(run: (calls: number) => unknown, calls = 1_000_000)
     run(calls);
     return stop();
   });
-  return Math.min(...rounds) / calls;
+  return Math.max(0, Math.min(...rounds)) / calls;
 }
 
 /** Its result, called once, gives the heap's growth since, plus what collections freed meanwhile. */

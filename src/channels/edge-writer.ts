@@ -1,7 +1,7 @@
 import { type Flow, type Output, type Push, Signal, type Time } from '../core/flow.js';
 import { apart, specialise } from '../core/specialise.js';
 import type { KeySampler } from '../partitioning/key-sample.js';
-import { Channel, type Partitioner, type Strategy } from '../partitioning/strategy.js';
+import type { Partitioner, Strategy } from '../partitioning/strategy.js';
 import type { ClassTable } from '../records/classes.js';
 import { Dictionary } from '../records/dictionary.js';
 import { Encoder } from '../records/encoder.js';
@@ -71,9 +71,11 @@ function routeAndWrite(
   writeSlowly: (ring: RingWriter, value: unknown) => void,
 ): Push {
   const { writeNumber, writeString, writeValue } = encoder;
+  // A lone ring, as under broadcast, is a constant to V8, which spares each record a chain of loads.
+  const loneRing = rings.length === 1 && rings[0];
   return (value, time) => {
     const channel = partitioner.selectChannel(value);
-    const ring = rings[channel === Channel.All ? 0 : channel];
+    const ring = loneRing || rings[channel];
     if (sendTime !== false) sendTime(ring, time);
     let p = ring.position;
     if (p < ring.limit) {

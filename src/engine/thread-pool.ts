@@ -14,7 +14,7 @@ import { heapBudgets } from './heap-budgets.js';
 import type { Workers } from './threads.js';
 
 /** A thread that takes longer to leave its task is busy with something that user code left behind. */
-const VACATE_MS = 200;
+const VACATE_MS = 1000;
 
 /** The worker threads of one run, all reserved at once. */
 export class ThreadPool implements Workers {
