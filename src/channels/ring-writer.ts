@@ -44,7 +44,6 @@ export class RingWriter implements WriteTarget {
   readonly #memory: WireMemory;
   readonly #spec: RingSpec;
   readonly #bells: readonly Doorbell[];
-  readonly #recordsSent: Float64Array;
   #written: number;
   #batchStart: number;
   #sealed = false;
@@ -54,11 +53,6 @@ export class RingWriter implements WriteTarget {
     this.#spec = spec;
     this.#bells = bells;
     this.known = known;
-    this.#recordsSent = new Float64Array(
-      memory.words.buffer,
-      (spec.header + WriterLine.Records) * 4,
-      1,
-    );
     this.#written = Atomics.load(memory.words, spec.header + WriterLine.Written);
     this.position = this.#batchStart = dataStart(spec);
   }
@@ -100,7 +94,7 @@ export class RingWriter implements WriteTarget {
 
   publish(): void {
     if (this.position === this.#batchStart) return;
-    this.#recordsSent[0] += this.records;
+    this.#memory.floats[(this.#spec.header + WriterLine.Records) >> 1] += this.records;
     this.records = 0;
     if (!this.isOverflowing) return this.#commit();
     const { bytes } = this.#memory;

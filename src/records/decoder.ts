@@ -15,6 +15,8 @@ export class Decoder {
   readonly #memory: WireMemory;
   readonly #classes: ClassTable;
   /** Shared between channels, so that operators see one class of object per shape. */
+  readonly #signatures = new Map<string, ShapeReader>();
+  /** By definition, since most channels send the same one. */
   readonly #readers = new Map<string, ShapeReader>();
   #depth = 0;
   /** Those of a shape that is about to be learned, rather than maps. */
@@ -27,18 +29,23 @@ export class Decoder {
 
   /** Takes the JSON of the next `ShapeDefinition` on a channel. */
   define(json: string, cursor: ReadCursor): void {
-    const { classId, names, hints } = parseDefinition(json);
+    if (!this.#readers.has(json)) this.#readers.set(json, this.#readerOf(parseDefinition(json)));
+    cursor.shapes.push(this.#readers.get(json)!);
+  }
+
+  /** Writers may give one shape different hints. The first stands. */
+  #readerOf({ classId, names, hints }: ShapeDefinition): ShapeReader {
     const signature = JSON.stringify([classId, names]);
-    let reader = this.#readers.get(signature);
+    let reader = this.#signatures.get(signature);
     if (reader === undefined) {
       const prototype =
         classId === ClassId.Tuple
           ? Array.prototype
           : (this.#classes.prototypeOf(classId) ?? corrupt('an unknown class'));
       reader = compileShapeReader({ prototype, names }, hints, this.#memory, this.readValue);
-      this.#readers.set(signature, reader);
+      this.#signatures.set(signature, reader);
     }
-    cursor.shapes.push(reader);
+    return reader;
   }
 
   readonly readValue: Read = (p, cursor) => {

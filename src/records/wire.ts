@@ -67,12 +67,14 @@ export const MAX_DEPTH = 100;
 /** Views of the memory that holds an edge's rings. Positions are indexes into `words`. */
 export class WireMemory {
   readonly words: Int32Array;
+  readonly floats: Float64Array;
   readonly units: Uint16Array;
   readonly bytes: Buffer;
   readonly view: DataView;
 
   constructor(buffer: ArrayBufferLike) {
     this.words = new Int32Array(buffer);
+    this.floats = new Float64Array(buffer, 0, buffer.byteLength >> 3);
     this.units = new Uint16Array(buffer);
     this.bytes = Buffer.from(buffer);
     this.view = new DataView(buffer);

@@ -81,6 +81,7 @@ export class Board {
   readonly buffer: SharedArrayBuffer;
   readonly subtaskCount: number;
   readonly #words: Int32Array;
+  readonly #bells: Doorbell[] = [];
 
   /** `threads` lists the subtasks of each. */
   static create(threads: readonly (readonly number[])[]): Board {
@@ -174,7 +175,7 @@ export class Board {
   /** That of the subtask's thread. */
   bell(subtask: number): Doorbell {
     const owner = this.#words[offset(subtask, Section.BellOwner) / 4];
-    return new Doorbell(this.#words, offset(owner, Section.Bell) / 4);
+    return (this.#bells[owner] ??= new Doorbell(this.#words, offset(owner, Section.Bell) / 4));
   }
 
   attention(subtask: number): Int32Array {
