@@ -51,7 +51,7 @@ function sinkKernel(
 
   function written(): void {
     state.writing = false;
-    flow.wake();
+    flow.goOn();
   }
 
   function write(value: unknown, time: Time): void {
@@ -62,7 +62,8 @@ function sinkKernel(
     // The sender will reuse `time` while the function is still at work.
     host.time = host.ownTime.set(time.timestamp, time.watermark);
     flow.hold();
-    result.then(written, fail);
+    // A thenable of the user's own might call back at once.
+    Promise.resolve(result).then(written, fail);
   }
 
   return {

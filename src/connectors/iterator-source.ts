@@ -112,7 +112,7 @@ export class IteratorSource implements Source {
   readonly #onArrival = (result: IteratorResult<unknown> | undefined): void => {
     this.#waiting = false;
     this.#arrived = result;
-    this.#host.flow.wake();
+    this.#host.flow.goOn();
   };
 
   /** Letting go of a stream fails the read that was under way, which is no fault of the job's. */

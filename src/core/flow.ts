@@ -87,4 +87,6 @@ export interface Flow {
   waitInCall(isReady: () => boolean): boolean;
   /** Asks for another turn. Call it when async work completes. */
   wake(): void;
+  /** As `wake`, for the last act of a promise's callback: the subtask may go on inside this call. */
+  goOn(): void;
 }

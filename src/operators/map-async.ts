@@ -82,7 +82,7 @@ function asyncMapper(host: Host, fn: AsyncCall, settings: Settings): Operator {
     call.result = host.copy(result);
     call.group.unfinished--;
     call.group.finished.add(call);
-    flow.wake();
+    flow.goOn();
   });
 
   const hasRoom = (): boolean => calls.count < concurrency && started < mostStarted;

@@ -89,6 +89,8 @@ export const enum Waiting {
 export interface Wait {
   readonly reason: Waiting;
   isOver(): boolean;
+  /** Moves a record or two for far less than a turn costs. Returns whether this is still what the task waits for. */
+  step?(): boolean;
 }
 
 /** A stretch of a task's life. It never awaits, so a turn can run inside another task's call. */

@@ -41,21 +41,36 @@ export class RecordLoop {
     let keptWaiting = false;
     const isOver = (): boolean =>
       mustStop() || ((input?.hasInput() ?? keptWaiting) && this.#mayRead());
-    const forRecords = { reason: input ? Waiting.ForInput : Waiting.ForSource, isOver };
-    const forResults = { reason: Waiting.ForPromise, isOver };
+    const move = (budget: number): number => {
+      keptWaiting = !this.#mayRead();
+      return this.#resume() && !keptWaiting ? this.#poll(budget) : 0;
+    };
+    const waitAfter = (count: number): Wait => {
+      if (control.held) return this.#whileHeld(forOperator);
+      if (count > 0) return NEXT_TURN;
+      return this.#pending() ? forResults : forRecords;
+    };
+    const moveOne = (): Wait => (mustStop() ? NEXT_TURN : waitAfter(move(1)));
+    // An async source needs two polls: one to push its record, and one to ask for the next.
+    const step = (): boolean => {
+      const next = moveOne();
+      return (next === NEXT_TURN ? moveOne() : next) === wait;
+    };
+    const forRecords = { reason: input ? Waiting.ForInput : Waiting.ForSource, isOver, step };
+    const forResults = { reason: Waiting.ForPromise, isOver, step };
+    const forOperator = { ...this.#forOperator, step };
+    let wait = NEXT_TURN;
     let turnStart = clockMs();
     let now = turnStart;
     while (!mustStop()) {
       const start = now;
-      keptWaiting = !this.#mayRead();
-      const count = this.#resume() && !keptWaiting ? this.#poll() : 0;
+      const count = move(this.#budget);
       now = clockMs();
       this.#account(count, now - start);
-      let wait = NEXT_TURN;
-      if (control.held) wait = this.#whileHeld();
-      else if (count === 0) wait = this.#pending() ? forResults : forRecords;
-      else if (now - turnStart < control.turnMs && control.attention[Attention.EndTurn] === 0)
-        continue;
+      wait = waitAfter(count);
+      const hasTime =
+        now - turnStart < control.turnMs && control.attention[Attention.EndTurn] === 0;
+      if (wait === NEXT_TURN && hasTime) continue;
       yield wait;
       turnStart = control.turnStartedAt;
       if (wait !== forRecords) input?.spent?.(turnStart - now);
@@ -69,14 +84,15 @@ export class RecordLoop {
     while (!this.#resume() || this.#pending()) yield this.#whileHeld();
   }
 
-  #poll(): number {
+  #poll(budget: number): number {
     const { source, input, operators } = this.#chain;
     markRunning(operators[0]);
-    return (source ?? input!).poll(this.#budget);
+    const count = (source ?? input!).poll(budget);
+    this.recordsIn += count;
+    return count;
   }
 
   #account(count: number, ms: number): void {
-    this.recordsIn += count;
     this.#chain.input?.spent?.(ms);
     const { turnMs } = this.#control;
     if (count > 0 && ms > turnMs) this.#budget = Math.ceil((count * turnMs) / ms);
@@ -102,11 +118,11 @@ export class RecordLoop {
     return !control.held;
   }
 
-  #whileHeld(): Wait {
+  #whileHeld(forOperator = this.#forOperator): Wait {
     if (this.#lacksRoom) return this.#forRoom;
     const waiting = this.#resumable.find(({ operator }) => operator.pending?.());
     if (waiting) markRunning(waiting);
-    return this.#forOperator;
+    return forOperator;
   }
 
   readonly #forRoom: Wait = { reason: Waiting.ForRoom, isOver: () => this.#hasRoom() };

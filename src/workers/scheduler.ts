@@ -25,6 +25,8 @@ export interface Scheduled {
   isReady(now: number): boolean;
   /** Returns the time at its end. */
   takeTurn(now: number): number;
+  /** As `takeTurn`, for `Wait.step`. */
+  takeStep(now: number): number;
   flushIfDue(now: number): void;
   flush(): void;
   /** Tells other threads that it cannot move until a call in this thread has returned. */
@@ -44,6 +46,7 @@ export class Scheduler {
   #subtasks: readonly Scheduled[] = [];
   #now = 0;
   #yieldedAt = 0;
+  #burstEnd = 0;
   #depth = 0;
   #hasMarkedStalls = false;
   #immediatePending = false;
@@ -67,11 +70,8 @@ export class Scheduler {
       }
       const needsEventLoop = this.#subtasks.some(waitsForEventLoop);
       // Much async work completes at once. It gets a turn's worth of time, with no flush or round between.
-      for (
-        const until = this.#now + SHORT_TURN_MS;
-        needsEventLoop && this.#now < until;
-        moved = true
-      ) {
+      this.#burstEnd = this.#now + SHORT_TURN_MS;
+      for (; needsEventLoop && this.#now < this.#burstEnd; moved = true) {
         if (!this.#subtasks.some(isWoken)) await this.#untilWakeOrImmediate();
         if (!this.#round(-1, true)) break;
       }
@@ -87,6 +87,17 @@ export class Scheduler {
 
   /** Ends a sleep of the thread. */
   readonly wake = (): void => this.#resume?.();
+
+  /** The pending immediate brings another round soon, which sees to all that a step leaves out. */
+  get mayStep(): boolean {
+    return this.#immediatePending && this.#now < this.#burstEnd;
+  }
+
+  /** The thread has not rested since `#now`, so that serves for the start, and saves reading the clock. */
+  giveStep(subtask: Scheduled): void {
+    this.#depth++;
+    this.#endTurn(this.#now, subtask.takeStep(this.#now));
+  }
 
   /** From inside a call of the subtask at `rank`: a turn for each later one. Returns whether any took one. */
   runLater(rank: number): boolean {
@@ -132,9 +143,13 @@ export class Scheduler {
   #giveTurn(subtask: Scheduled): void {
     const start = clockMs();
     this.#depth++;
-    this.#now = subtask.takeTurn(start);
+    this.#endTurn(start, subtask.takeTurn(start));
+  }
+
+  #endTurn(start: number, end: number): void {
+    this.#now = end;
     if (--this.#depth > 0) return;
-    this.stalledMs += Math.max(0, this.#now - start - this.turnMs);
+    this.stalledMs += Math.max(0, end - start - this.turnMs);
     if (!this.#hasMarkedStalls) return;
     this.#hasMarkedStalls = false;
     for (const other of this.#subtasks) other.markStalled(false);

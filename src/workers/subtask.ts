@@ -134,28 +134,29 @@ export class Subtask implements Scheduled, TaskControl {
   }
 
   takeTurn(now: number): number {
-    const gauges = this.#gauges;
     const wasOpen = this.task.isOpen;
-    this.#gaveWayAt = this.turnStartedAt = now;
-    gauges.startTurn(Math.max(this.#unreadyAt, this.#thread.scheduler.wokeAt), now);
+    this.turnStartedAt = now;
     this.#sawHalt = this.isHalted;
     this.isWoken = false;
-    this.#inTurn = this.isDirty = true;
+    this.#enter(now);
     const { done, value } = this.#thread.trace(this, this.#next);
-    this.#inTurn = false;
-    // Whatever the user's own timers emit between turns must ask for one.
-    this.attention[Attention.Attend] = 1;
     if (done) this.isDone = true;
     else this.#wait = value;
-    const isAligning = this.waiting === Waiting.ForInput && this.#gate?.isAligning === true;
-    this.#unreadyAt = gauges.endTurn(
-      this.task,
-      done ? Activity.Done : ACTIVITIES[this.waiting],
-      isAligning,
-    );
+    const end = this.#leave();
     if (done) this.#guard(() => this.stdout.flush());
     else if (!wasOpen && this.task.isOpen) for (const other of this.#thread.subtasks) other.wake();
-    return this.#unreadyAt;
+    return end;
+  }
+
+  takeStep(now: number): number {
+    this.#enter(now);
+    try {
+      if (!this.#wait.step!()) this.wake();
+    } catch (error) {
+      this.fail(error);
+      this.wake();
+    }
+    return this.#leave();
   }
 
   flushIfDue(now: number): void {
@@ -198,6 +199,12 @@ export class Subtask implements Scheduled, TaskControl {
     this.isWoken = true;
     this.#thread.scheduler.wake();
   };
+
+  goOn(): void {
+    const { scheduler } = this.#thread;
+    if (this.isWoken || this.isDone || !this.#wait.step || !scheduler.mayStep) this.wake();
+    else scheduler.giveStep(this);
+  }
 
   attend(): void {
     if (this.#inTurn) Atomics.store(this.attention, Attention.Attend, 0);
@@ -275,6 +282,22 @@ export class Subtask implements Scheduled, TaskControl {
   }
 
   readonly #next = (): IteratorResult<Wait, void> => this.#turns.next();
+
+  #enter(now: number): void {
+    this.#gaveWayAt = now;
+    this.#gauges.startTurn(Math.max(this.#unreadyAt, this.#thread.scheduler.wokeAt), now);
+    this.#inTurn = this.isDirty = true;
+  }
+
+  /** Returns the time. */
+  #leave(): number {
+    this.#inTurn = false;
+    // Whatever the user's own timers emit between turns must ask for one.
+    this.attention[Attention.Attend] = 1;
+    const isAligning = this.waiting === Waiting.ForInput && this.#gate?.isAligning === true;
+    const activity = this.isDone ? Activity.Done : ACTIVITIES[this.waiting];
+    return (this.#unreadyAt = this.#gauges.endTurn(this.task, activity, isAligning));
+  }
 
   #givingWay<T>(activity: Activity, others: () => T): T {
     const before = this.#gauges.enter(activity);

@@ -18,6 +18,7 @@ export function handFlow(overrides) {
     attend() {},
     waitInCall: () => false,
     wake() {},
+    goOn: () => flow.wake(),
     ...overrides,
   };
   return flow;
