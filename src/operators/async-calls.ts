@@ -14,9 +14,11 @@ export interface Request {
 
 export type AsyncCall = (value: unknown, ctx: Attempt) => unknown;
 
-interface Running {
+interface Running<R> {
+  readonly request: R;
   readonly attempt: Attempt;
-  timer: NodeJS.Timeout | undefined;
+  /** By `Flow.now`. */
+  readonly deadline: number;
   /** Its index in the list of running attempts. Whatever it does once this is `LEFT` is ignored. */
   place: number;
 }
@@ -30,7 +32,9 @@ export class AsyncCalls<R extends Request> {
   readonly #policy: CallPolicy;
   readonly #onResult: (request: R, result: unknown) => void;
   /** Not a Map, which would be rebuilt each time it empties. */
-  readonly #running: Running[] = [];
+  readonly #running: Running<R>[] = [];
+  /** One for all attempts, due no later than the first deadline. A timer for each costs more than the call. */
+  #timer: NodeJS.Timeout | undefined;
 
   constructor(
     host: Host,
@@ -51,10 +55,11 @@ export class AsyncCalls<R extends Request> {
 
   start(request: R, number = 1): void {
     const attempt = new Attempt(this.#host, request.key, number);
-    const running: Running = { attempt, timer: undefined, place: this.#running.length };
-    this.#running.push(running);
     const { timeoutMs } = this.#policy;
-    if (timeoutMs !== undefined) this.#watch(request, running, this.#host.flow.now() + timeoutMs);
+    const deadline = timeoutMs === undefined ? 0 : this.#host.flow.now() + timeoutMs;
+    const running = { request, attempt, deadline, place: this.#running.length };
+    this.#running.push(running);
+    if (timeoutMs !== undefined) this.#timer ??= this.#checkIn(timeoutMs);
     void this.#answer(request, attempt).then(
       (result) => this.#leave(running) && this.#deliver(request, result),
       (error) => this.#leave(running) && this.#retry(request, attempt, error),
@@ -62,6 +67,7 @@ export class AsyncCalls<R extends Request> {
   }
 
   abortAll(): void {
+    clearTimeout(this.#timer);
     for (const running of this.#running.slice()) {
       this.#leave(running);
       Attempt.abort(running.attempt, this.#host.signal.reason);
@@ -84,26 +90,28 @@ export class AsyncCalls<R extends Request> {
     }
   }
 
-  #watch(request: R, running: Running, deadline: number): void {
-    const check = (): void => {
-      if (running.place === LEFT) return;
-      if (this.#host.flow.now() < deadline) this.#watch(request, running, deadline);
-      else this.#timeOut(request, running);
-    };
-    // Timers run before I/O does, and an answer may have been waiting while the thread was busy.
-    running.timer = setTimeout(
-      () => setImmediate(check),
-      Math.max(1, deadline - this.#host.flow.now()),
-    );
+  /** Timers run before I/O does, and an answer may have been waiting while the thread was busy. */
+  #checkIn(delayMs: number): NodeJS.Timeout {
+    return setTimeout(() => setImmediate(() => this.#check()), Math.max(1, delayMs));
   }
 
-  #timeOut(request: R, running: Running): void {
-    const { attempt } = running;
+  #check(): void {
+    const now = this.#host.flow.now();
+    for (const running of this.#running.filter(({ deadline }) => deadline <= now)) {
+      if (this.#leave(running)) this.#timeOut(running);
+    }
+    const first = this.#running.reduce(
+      (least, { deadline }) => Math.min(least, deadline),
+      Infinity,
+    );
+    this.#timer = first === Infinity ? undefined : this.#checkIn(first - now);
+  }
+
+  #timeOut({ request, attempt }: Running<R>): void {
     const { timeoutMs, retries } = this.#policy;
     const which = retries > 0 ? `, on attempt ${attempt.attempt} of ${retries + 1}` : '';
     const message = `The call timed out after ${timeoutMs} ms${which}. Raise mapAsync's timeoutMs or retries.`;
     const error = Object.assign(new Error(message), { name: 'TimeoutError', code: 'ETIMEDOUT' });
-    this.#leave(running);
     Attempt.abort(attempt, error);
     this.#retry(request, attempt, error);
   }
@@ -114,9 +122,8 @@ export class AsyncCalls<R extends Request> {
   }
 
   /** Returns whether the attempt was still running. */
-  #leave(running: Running): boolean {
+  #leave(running: Running<R>): boolean {
     if (running.place === LEFT) return false;
-    clearTimeout(running.timer);
     const last = this.#running.pop()!;
     if (last !== running) this.#running[(last.place = running.place)] = last;
     running.place = LEFT;
