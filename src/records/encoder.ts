@@ -225,13 +225,15 @@ export class Encoder {
   #writeView(view: ArrayBufferView, prototype: object, p: number, target: WriteTarget): number {
     const kind = VIEW_PROTOTYPES.indexOf(prototype);
     if (kind < 0) return this.#rare();
-    const after = p + 2 + Math.ceil(view.byteLength / 4);
+    const source = view instanceof Uint8Array ? view : bytesOf(view);
+    // V8 reads `length` in line, and calls out for `byteLength`.
+    const after = p + 2 + Math.ceil(source.length / 4);
     if (after > target.end) return Position.Overflow;
     if (this.#isRare(view, Checked.FirstView + kind, (after - p) >> 1)) return this.#rare();
     const { words, bytes } = this.#memory;
     words[p] = (kind << 8) | Tag.View;
-    words[p + 1] = view.byteLength;
-    bytes.set(view instanceof Uint8Array ? view : bytesOf(view), p * 4 + 8);
+    words[p + 1] = source.length;
+    bytes.set(source, p * 4 + 8);
     return after;
   }
 

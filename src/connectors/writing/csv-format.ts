@@ -23,6 +23,9 @@ type Settings = WriteCsvOptions & { readonly delimiter: string };
 const FORMULA = /^(?:[\t\r]|\s*[=+\-@\uFF1D\uFF0B\uFF0D\uFF20])/;
 const NUMBER = /^ *[+-](?:\d+(?:[.,]\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
 
+/** Few, so that their cells are still in the cache, and die young. */
+const BATCH_ROWS = 128;
+
 class CsvFormatter implements Formatter {
   readonly #settings: Settings;
   readonly #shared: SharedColumns;
@@ -30,7 +33,9 @@ class CsvFormatter implements Formatter {
   /** Empty if the records are arrays and nothing names their cells. */
   #columns: readonly string[] | undefined;
   #places = new Map<string, number>();
-  #rows: string[][] = [];
+  readonly #rows: string[][] = [];
+  /** The rows before those. */
+  #lines = '';
   #size = 0;
 
   constructor(settings: Settings, shared: SharedColumns, stringify: typeof Stringify) {
@@ -51,21 +56,26 @@ class CsvFormatter implements Formatter {
     if (isArray) this.#fillByIndex(row, record);
     else this.#fillByName(row, record as Record<string, unknown>);
     if (row.length === 0) throw new TypeError(`${show(record)} has no cells to write.`);
-    this.#rows.push(row);
+    if (this.#rows.push(row) === BATCH_ROWS) this.#finishRows();
     return (this.#size += row.length);
   }
 
   take(): string {
-    const rows = this.#rows;
-    this.#rows = [];
+    this.#finishRows();
+    const lines = this.#lines;
+    this.#lines = '';
     this.#size = 0;
-    return rows.length === 0 ? '' : this.#text(rows);
+    return lines;
   }
 
   header(): string {
     const columns = this.#settings.columns ?? this.#shared.names ?? [];
     if (this.#settings.header === false || columns.length === 0) return '';
     return this.#text([columns.map((name) => this.#guard(name))]);
+  }
+
+  #finishRows(): void {
+    if (this.#rows.length > 0) this.#lines += this.#text(this.#rows.splice(0));
   }
 
   #settle(fields: readonly string[]): readonly string[] {
