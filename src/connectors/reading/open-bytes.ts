@@ -7,9 +7,9 @@ import { openPipe } from './pipes.js';
 import { SharedBytes } from './shared-bytes.js';
 import { type ByteStream, StreamBytes } from './stream-bytes.js';
 
-// Each unpacked chunk costs a trip to libuv's thread pool, so they are large.
-const UNPACKED_CHUNK_BYTES = 512 * 1024;
-const FILE_CHUNK_BYTES = 128 * 1024;
+// Each unpacked chunk costs a trip to libuv's thread pool and wakes every reader, so they are large.
+const UNPACKED_CHUNK_BYTES = 2 * 1024 * 1024;
+const FILE_CHUNK_BYTES = 512 * 1024;
 const NEVER_IN_UTF8 = 0xff;
 
 /** The content of an input as UTF-8. `wake` is called when bytes that had not come are there. */
