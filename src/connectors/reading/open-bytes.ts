@@ -7,9 +7,10 @@ import { openPipe } from './pipes.js';
 import { SharedBytes } from './shared-bytes.js';
 import { type ByteStream, StreamBytes } from './stream-bytes.js';
 
-// Each unpacked chunk costs a trip to libuv's thread pool and wakes every reader, so they are large.
-const UNPACKED_CHUNK_BYTES = 2 * 1024 * 1024;
-const FILE_CHUNK_BYTES = 512 * 1024;
+// Each chunk costs a trip to libuv's thread pool and wakes every reader, so a big file has big ones.
+const LEAST_CHUNK_BYTES = 16 * 1024;
+const MOST_CHUNK_BYTES = 512 * 1024;
+const USUAL_PACKING = 4;
 const NEVER_IN_UTF8 = 0xff;
 
 /** The content of an input as UTF-8. `wake` is called when bytes that had not come are there. */
@@ -36,8 +37,10 @@ function storedBytes(plan: BlockPlan, fileIndex: number): FileBytes {
 function openStream(plan: BlockPlan, fileIndex: number): ByteStream {
   const file = plan.files[fileIndex];
   const bytes = storedBytes(plan, fileIndex);
-  const raw = file.pipe ? openPipe(file.pipe) : chunksOf(bytes);
-  const unpacked = isGzipped(file, plan) ? gunzip(raw) : raw;
+  const wanted = file.pipe ? Infinity : Math.max(LEAST_CHUNK_BYTES, file.sizeBytes);
+  const chunkBytes = Math.min(wanted, MOST_CHUNK_BYTES);
+  const raw = file.pipe ? openPipe(file.pipe) : chunksOf(bytes, chunkBytes);
+  const unpacked = isGzipped(file, plan) ? gunzip(raw, chunkBytes * USUAL_PACKING) : raw;
   const text = plan.encoding === 'utf-8' ? unpacked : toUtf8(unpacked, plan.encoding);
   return {
     chunks: explained(text, file.name),
@@ -49,11 +52,11 @@ function openStream(plan: BlockPlan, fileIndex: number): ByteStream {
   };
 }
 
-function chunksOf(bytes: FileBytes): Readable {
+function chunksOf(bytes: FileBytes, chunkBytes: number): Readable {
   let position = 0;
   return new Readable({
     read() {
-      const chunk = Buffer.allocUnsafe(FILE_CHUNK_BYTES);
+      const chunk = Buffer.allocUnsafe(chunkBytes);
       const count = bytes.read(chunk, position);
       position += count;
       this.push(count > 0 ? chunk.subarray(0, count) : null);
@@ -61,11 +64,11 @@ function chunksOf(bytes: FileBytes): Readable {
   });
 }
 
-function gunzip(packed: Readable): Readable {
+function gunzip(packed: Readable, chunkSize: number): Readable {
   // Loaded on demand, as every thread of every job loads this module.
   const zlib = process.getBuiltinModule('node:zlib');
   // Errors reach whoever reads the result.
-  return pipeline(packed, zlib.createGunzip({ chunkSize: UNPACKED_CHUNK_BYTES }), () => {});
+  return pipeline(packed, zlib.createGunzip({ chunkSize }), () => {});
 }
 
 /** Bytes that are invalid in the encoding come out invalid in UTF-8, and so fault their own line. */
