@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { defineJob } from 'millrace';
 import { mapAsyncOperator } from '#internal/operators/map-async.js';
 import { flaky, jittery, overtaking, stalled, stuck } from '../fixtures/map-async.js';
 import { handFlow, handHost } from '../support/host.js';
@@ -58,6 +59,26 @@ test('a stuck call bounds the work behind it, and cancel aborts it', deadline, a
 test('backpressure does not count against the timeout', deadline, async () => {
   const runs = [true, false].map((chained) => stalled.execute({ chained }, single));
   for (const { counters } of await Promise.all(runs)) assert.equal(counters.written, 40);
+});
+
+test('a call that starts after others still times out, and not early', deadline, async () => {
+  const timeoutMs = 60;
+  const job = defineJob(import.meta.url, (env) =>
+    env.fromElements(0, 1, 2).mapAsync(
+      async (n, { attempt, signal }) => {
+        if (n === 0) return sleep(timeoutMs / 2, timeoutMs);
+        if (attempt > 1) return waitedMs;
+        const start = performance.now();
+        signal.onabort = () => (waitedMs = performance.now() - start);
+        return new Promise(() => {});
+      },
+      { timeoutMs, retries: 3 },
+    ),
+  );
+  let waitedMs;
+  for (const ms of await job.collect({}, { singleThread: true, parallelism: 1 })) {
+    assert.ok(ms > timeoutMs * 0.75, `${ms} ms`);
+  }
 });
 
 test('bad options are refused', () => {
