@@ -10,6 +10,8 @@ export interface Input {
   readonly from: GraphNode;
   /** The name of a side output of `from`; left out for its main output. */
   readonly tag?: string;
+  /** What `tag` was, before the planner put a merge on this edge and gave the tag to that. */
+  readonly mergedTag?: string;
   /** For an operator with two inputs. Left out for the left. */
   readonly side?: Side;
   /** Left out for the default edge. */

@@ -44,7 +44,7 @@ export function arrangeOrder(graph: Graph, parallelism: Map<GraphNode, number>):
         { from, tag: input.tag, strategy: inOrder },
       ]);
       parallelism.set(merge, 1);
-      node.inputs[index] = { ...input, from: merge, tag: undefined };
+      node.inputs[index] = { ...input, from: merge, tag: undefined, mergedTag: input.tag };
     }
     const sender = node.inputs[index].from;
     keepOrder(sender);

@@ -20,8 +20,9 @@ import {
 } from '#internal/engine/checkpoints/format.js';
 import { CheckpointStore } from '#internal/engine/checkpoints/store.js';
 import { everyKindOfState } from '../fixtures/checkpoint-v1/job.js';
+import { GIVEN_BEFORE, mergedTag, TAKEN } from '../fixtures/checkpoint-v1/merged-tag.js';
 import { everyKindOfValue, keepsValues } from '../fixtures/checkpoint-v2/values.js';
-import { assertSameRecords, deadline, range } from '../support/jobs.js';
+import { assertSameRecords, deadline, range, tinyRings } from '../support/jobs.js';
 import { scratchFolder } from '../support/paths.js';
 import { seededRandom } from '../support/random.js';
 
@@ -48,6 +49,27 @@ for (const version of [1, 2]) {
       assertSameRecords(records, await everyKindOfState.collect({}, options));
     });
   }
+}
+
+for (const [saved, parallelisms] of [
+  ['merged-tag', [2, 1, 3]],
+  [undefined, [1, 2, 1, 3]],
+]) {
+  const name = `a side output that needs a merge resumes at any parallelism${saved ? ', from format 1' : ''}`;
+  test(name, deadline, async (t) => {
+    const checkpoint = saved ? copyOf(t, `checkpoint-v1/${saved}`) : { dir: scratchFolder(t) };
+    const records = saved ? range(GIVEN_BEFORE) : [];
+    for (const [index, parallelism] of parallelisms.entries()) {
+      const run = mergedTag.stream(
+        {},
+        { ...tinyRings, parallelism, singleThread: true, checkpoint },
+      );
+      const stopAt = index < parallelisms.length - 1 ? records.length + 1 : Infinity;
+      for await (const record of run) if (records.push(record) === stopAt) void run.stop();
+      assert.equal((await run.result).stopped, stopAt < Infinity);
+    }
+    assert.deepEqual(records, range(TAKEN));
+  });
 }
 
 test('every kind of value that Node 20 saved opens on this Node', deadline, async (t) => {

@@ -7,7 +7,7 @@ import type { Coordinators } from '../coordinators.js';
 import type { CheckpointMetrics } from '../metrics.js';
 import type { CheckpointOptions } from '../options.js';
 import type { Checkpoint, SavedOperator } from './format.js';
-import { digestParams, identify } from './identity.js';
+import { digestParams, formerIdentities, identify } from './identity.js';
 import { type JobIdentity, matchCheckpoint, shareOf } from './resume.js';
 import { CheckpointStore } from './store.js';
 
@@ -44,6 +44,7 @@ export class Checkpointer {
     const { maxParallelism } = plan.graph;
     this.#job = {
       operators: identify(plan),
+      formerOperators: formerIdentities(plan),
       params: digestParams(params),
       classes,
       maxParallelism,

@@ -1,5 +1,5 @@
 import { PlanError, show } from '../../core/errors.js';
-import type { GraphNode } from '../../graph/graph.js';
+import type { GraphNode, Input } from '../../graph/graph.js';
 import type { Plan, PlanNode } from '../../graph/plan.js';
 import { relayOperator } from '../../operators/per-record.js';
 import { inOrderOperator } from '../../operators/sequencing.js';
@@ -11,11 +11,14 @@ function digest(pieces: Iterable<string>): string {
   return hash.digest('hex').slice(0, 32);
 }
 
+/** As the job has it, whatever the parallelism. */
+const writtenTag = ({ tag, mergedTag }: Input): string | undefined => tag ?? mergedTag;
+
 /**
  * What ties each operator to its saved state: its uid or else, for an operator, the operators that lead to
  * it, so that an edit cannot hand it another's state. Sources and sinks check their own.
  */
-export function identify(plan: Plan): Map<PlanNode, string> {
+export function identify(plan: Plan, tagOf = writtenTag): Map<PlanNode, string> {
   const identities = new Map<PlanNode, string>();
   const byNode = new Map<GraphNode, string>();
   const seen = new Map<string, number>();
@@ -27,7 +30,9 @@ export function identify(plan: Plan): Map<PlanNode, string> {
       continue;
     }
     const inputs =
-      node.role === 'operator' ? node.inputs.map(({ from, tag }) => [byNode.get(from), tag]) : [];
+      node.role === 'operator'
+        ? node.inputs.map((input) => [byNode.get(input.from), tagOf(input)])
+        : [];
     const base =
       node.uid === undefined
         ? digest([JSON.stringify([node.definition.name, inputs])])
@@ -44,6 +49,10 @@ export function identify(plan: Plan): Map<PlanNode, string> {
   }
   return identities;
 }
+
+/** Version 0.1 left out the tag of an edge that had been given a merge. */
+export const formerIdentities = (plan: Plan): Map<PlanNode, string> =>
+  identify(plan, ({ tag }) => tag);
 
 /** Digests, because params may hold secrets. */
 export function digestParams(params: unknown): Map<string, string> {
