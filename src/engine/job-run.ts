@@ -69,6 +69,8 @@ export class JobRun implements JobHandle {
   readonly #placement: readonly number[][];
   #workers: Workers | undefined;
   #cancelReason: unknown;
+  /** A subtask outlasted the grace. If it is on the calling thread, it may yet touch its rings. */
+  #wasOverdue = false;
 
   constructor(plan: Plan, job: JobSpec, options: RunSetup) {
     this.#plan = plan;
@@ -147,7 +149,7 @@ export class JobRun implements JobHandle {
         this.#watch.stop();
       });
     }
-    if (this.#board.halt === Halt.None) spareEdges(this.#edgeRings);
+    if (!this.#wasOverdue) spareEdges(this.#edgeRings);
     return this.#outcome();
   }
 
@@ -223,7 +225,9 @@ export class JobRun implements JobHandle {
       watch = setInterval(() => {
         const now = clockMs();
         if (this.#board.halt !== Halt.None) deadline = Math.min(deadline, now + GRACE_MS);
-        if (now >= deadline) resolve();
+        if (now < deadline) return;
+        this.#wasOverdue = true;
+        resolve();
       }, HALT_POLL_MS);
     });
     return Promise.race([Promise.all(calls).then(() => {}), overdue]).finally(() =>

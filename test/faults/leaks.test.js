@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { small } from '../fixtures/faults.js';
 import { nodeOutput } from '../support/child.js';
+import { deadline } from '../support/jobs.js';
 import { fixture, scratchFolder } from '../support/paths.js';
 import { needsProc } from '../support/resources.js';
 
@@ -28,6 +30,18 @@ test(`${jobCount} jobs in a row leave memory and descriptors flat`, needsProc, (
     arrayBuffers: 2 * MB,
     rss: 80 * MB,
   });
+});
+
+test('a run that fails leaves its rings to the next', deadline, async (t) => {
+  const params = { path: join(scratchFolder(t), 'out.txt'), ending: 'failure' };
+  const { mock } = t.mock.method(globalThis, 'SharedArrayBuffer');
+  async function ringsMadeByRun() {
+    mock.resetCalls();
+    await assert.rejects(small.execute(params, { parallelism: 1, singleThread: true }));
+    const made = mock.calls.map((call) => call.arguments);
+    return made.filter(([bytes, sparse]) => bytes >= MB && !sparse).length;
+  }
+  assert.deepEqual([await ringsMadeByRun(), await ringsMadeByRun()], [1, 0]);
 });
 
 for (const [job, mode] of [
