@@ -11,9 +11,10 @@ export function resolveParallelism(graph: Graph, fallback: number): Map<GraphNod
 
   function usual(node: GraphNode): number | undefined {
     if (node.role === 'source') return node.definition.subtasks === 'many' ? undefined : 1;
-    if (gathered.has(node) || node.definition.subtasks === 'one') return 1;
+    if (node.definition.subtasks === 'one') return 1;
+    if (node.role === 'sink' && gathered.has(node)) return 1;
     const named = node.inputs.some(({ strategy }) => strategy && strategy !== forward);
-    if (!node.definition.followsInput || named) return undefined;
+    if (!node.definition.followsInput || named) return gathered.has(node) ? 1 : undefined;
     return Math.max(...node.inputs.map(({ from }) => resolved.get(from)!));
   }
 

@@ -58,6 +58,12 @@ test('after global, operators run at parallelism 1 until the next named strategy
   assert.deepEqual(widths(build, { parallelism: 4 }), [4, 1, 1, 4, 4]);
 });
 
+test('assignTimestamps follows an operator that was widened after global', () => {
+  const build = (env) =>
+    env.fromSequence(1, 10).global().map(same).setParallelism(3).assignTimestamps(same).map(same);
+  assert.deepEqual(widths(build, { parallelism: 4 }), [4, 3, 3, 1]);
+});
+
 test('single sources have one subtask, and parallel sources have all', () => {
   const widthOf = (source) => widths((env) => source(env).map(same), { parallelism: 4 })[0];
   const sources = [
