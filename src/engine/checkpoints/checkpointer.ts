@@ -7,7 +7,7 @@ import type { Coordinators } from '../coordinators.js';
 import type { CheckpointMetrics } from '../metrics.js';
 import type { CheckpointOptions } from '../options.js';
 import type { Checkpoint, SavedOperator } from './format.js';
-import { digestParams, formerIdentities, identify } from './identity.js';
+import { digestParams, identify, identifyAsFormat1 } from './identity.js';
 import { type JobIdentity, matchCheckpoint, shareOf } from './resume.js';
 import { CheckpointStore } from './store.js';
 
@@ -44,7 +44,6 @@ export class Checkpointer {
     const { maxParallelism } = plan.graph;
     this.#job = {
       operators: identify(plan),
-      formerOperators: formerIdentities(plan),
       params: digestParams(params),
       classes,
       maxParallelism,
@@ -56,7 +55,8 @@ export class Checkpointer {
     const store = (this.#store = await CheckpointStore.open(this.#options.dir));
     const checkpoint = await store.load();
     if (checkpoint !== undefined) {
-      this.#restored = matchCheckpoint(checkpoint, this.#job, store.folder);
+      const operators = checkpoint.isFormat1 ? identifyAsFormat1(this.#plan) : this.#job.operators;
+      this.#restored = matchCheckpoint(checkpoint, { ...this.#job, operators }, store.folder);
       this.counters = checkpoint.counters;
       this.metrics.resumedFrom = this.metrics.lastId = checkpoint.id;
       this.#board.completeCheckpoint(checkpoint.id);

@@ -40,6 +40,7 @@ export interface SavedOperator<S = Section> {
 
 export interface Checkpoint<S = Section> {
   readonly id: number;
+  readonly isFormat1?: true;
   /** A digest of each param, by name. */
   readonly params: ReadonlyMap<string, string>;
   /** The registered classes, in order. */
@@ -126,7 +127,7 @@ export async function decodeCheckpoint(file: FileBytes): Promise<Checkpoint> {
 function decodeIndex(bytes: Buffer, version: number): Checkpoint<IndexEntry> {
   if (version > 1) return unpack(bytes, new ClassTable(), STORED) as Checkpoint<IndexEntry>;
   const { steps, ...rest } = deserialize(Buffer.from(bytes));
-  return { ...rest, operators: steps };
+  return { ...rest, operators: steps, isFormat1: true };
 }
 
 function inBatches(entries: readonly IndexEntry[]): { entries: IndexEntry[]; size: number }[] {

@@ -50,8 +50,8 @@ export function identify(plan: Plan, tagOf = writtenTag): Map<PlanNode, string> 
   return identities;
 }
 
-/** Version 0.1 left out the tag of an edge that had been given a merge. */
-export const formerIdentities = (plan: Plan): Map<PlanNode, string> =>
+/** Format 1 left out the tag of an edge that had been given a merge. */
+export const identifyAsFormat1 = (plan: Plan): Map<PlanNode, string> =>
   identify(plan, ({ tag }) => tag);
 
 /** Digests, because params may hold secrets. */

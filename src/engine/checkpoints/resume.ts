@@ -8,7 +8,6 @@ import type { Checkpoint, SavedOperator } from './format.js';
 /** The job that is about to run, in the terms in which a checkpoint describes one. */
 export interface JobIdentity extends Pick<Checkpoint, 'params' | 'classes'> {
   readonly operators: ReadonlyMap<PlanNode, string>;
-  readonly formerOperators: ReadonlyMap<PlanNode, string>;
   /** If the job sets one. */
   readonly maxParallelism: number | undefined;
 }
@@ -38,7 +37,7 @@ export function matchCheckpoint(
     );
   }
 
-  const owners = ownersFor(checkpoint, job);
+  const owners = new Map([...job.operators].map(([node, identity]) => [identity, node]));
   const matched = new Map<PlanNode, SavedOperator>();
   for (const operator of checkpoint.operators) {
     const owner = owners.get(operator.identity);
@@ -77,16 +76,6 @@ export function matchCheckpoint(
     }
   }
   return matched;
-}
-
-/** By identity, in whichever of its two forms the checkpoint has. */
-function ownersFor({ operators }: Checkpoint, job: JobIdentity): Map<string, PlanNode> {
-  const [current, former] = [job.operators, job.formerOperators].map(
-    (identities) => new Map([...identities].map(([node, identity]) => [identity, node])),
-  );
-  const found = (owners: Map<string, PlanNode>): number =>
-    operators.filter(({ identity }) => owners.has(identity)).length;
-  return found(former) > found(current) ? former : current;
 }
 
 function holdsState({ coordinator, sections }: SavedOperator): boolean {
