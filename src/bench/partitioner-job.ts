@@ -26,7 +26,7 @@ const CALLS_PER_SAMPLE = 1 << 17;
 const FIXED_ANSWERS: Partial<Record<StrategyName, number>> = {
   global: 1 << 0,
   forward: 1 << 0,
-  broadcast: 1 << -1, // -1 means all channels.
+  broadcast: 1 << 0, // Its channels share one ring.
 };
 
 interface Case extends Workload {

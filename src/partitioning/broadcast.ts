@@ -1,5 +1,5 @@
 import { FixedPartitioner } from './fixed-partitioner.js';
-import { Channel, type Strategy } from './strategy.js';
+import type { Strategy } from './strategy.js';
 import { allToAll } from './wiring.js';
 
 export const broadcast: Strategy = {
@@ -7,5 +7,5 @@ export const broadcast: Strategy = {
   wiring: allToAll,
   scatters: 'a broadcast',
   broadcasts: true,
-  createPartitioner: () => new FixedPartitioner(Channel.All),
+  createPartitioner: () => new FixedPartitioner(0),
 };

@@ -1,10 +1,5 @@
 import type { KeySampler } from './key-sample.js';
 
-/** What `selectChannel` returns to send a record down every channel. */
-export const enum Channel {
-  All = -1,
-}
-
 /** Picks a channel for each record of one upstream subtask. Allocates nothing. */
 export interface Partitioner {
   selectChannel(record: unknown): number;
