@@ -92,7 +92,12 @@ export function allocateRings(
   return { buffer, rings };
 }
 
+/** Among the buffer's 64-bit floats. */
+export function recordCountIndex(ring: RingSpec): number {
+  return (ring.header + WriterLine.Records) / 2;
+}
+
 /** How many records the ring's writer has published. Any thread may ask. */
 export function recordsSent(buffer: SharedArrayBuffer, ring: RingSpec): number {
-  return new Float64Array(buffer, (ring.header + WriterLine.Records) * 4, 1)[0];
+  return new Float64Array(buffer, recordCountIndex(ring) * 8, 1)[0];
 }

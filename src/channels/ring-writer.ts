@@ -10,6 +10,7 @@ import {
   overflowStart,
   readerLine,
   ReaderLine,
+  recordCountIndex,
   type RingSpec,
   WriterLine,
 } from './ring-layout.js';
@@ -94,7 +95,7 @@ export class RingWriter implements WriteTarget {
 
   publish(): void {
     if (this.position === this.#batchStart) return;
-    this.#memory.floats[(this.#spec.header + WriterLine.Records) >> 1] += this.records;
+    this.#memory.floats[recordCountIndex(this.#spec)] += this.records;
     this.records = 0;
     if (!this.isOverflowing) return this.#commit();
     const { bytes } = this.#memory;

@@ -74,7 +74,7 @@ export class WireMemory {
 
   constructor(buffer: ArrayBufferLike) {
     this.words = new Int32Array(buffer);
-    this.floats = new Float64Array(buffer, 0, buffer.byteLength >> 3);
+    this.floats = new Float64Array(buffer, 0, Math.floor(buffer.byteLength / 8));
     this.units = new Uint16Array(buffer);
     this.bytes = Buffer.from(buffer);
     this.view = new DataView(buffer);
