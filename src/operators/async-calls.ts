@@ -18,7 +18,7 @@ interface Running<R> {
   readonly request: R;
   readonly attempt: Attempt;
   /** By `Flow.now`. */
-  readonly deadline: number;
+  readonly deadline: number | undefined;
   /** Its index in the list of running attempts. Whatever it does once this is `LEFT` is ignored. */
   place: number;
 }
@@ -55,11 +55,13 @@ export class AsyncCalls<R extends Request> {
 
   start(request: R, number = 1): void {
     const attempt = new Attempt(this.#host, request.key, number);
-    const { timeoutMs } = this.#policy;
-    const deadline = timeoutMs === undefined ? 0 : this.#host.flow.now() + timeoutMs;
-    const running = { request, attempt, deadline, place: this.#running.length };
+    const running = {
+      request,
+      attempt,
+      deadline: this.#setDeadline(),
+      place: this.#running.length,
+    };
     this.#running.push(running);
-    if (timeoutMs !== undefined) this.#timer ??= this.#checkIn(timeoutMs);
     void this.#answer(request, attempt).then(
       (result) => this.#leave(running) && this.#deliver(request, result),
       (error) => this.#leave(running) && this.#retry(request, attempt, error),
@@ -90,6 +92,13 @@ export class AsyncCalls<R extends Request> {
     }
   }
 
+  #setDeadline(): number | undefined {
+    const { timeoutMs } = this.#policy;
+    if (timeoutMs === undefined) return undefined;
+    this.#timer ??= this.#checkIn(timeoutMs);
+    return this.#host.flow.now() + timeoutMs;
+  }
+
   /** Timers run before I/O does, and an answer may have been waiting while the thread was busy. */
   #checkIn(delayMs: number): NodeJS.Timeout {
     return setTimeout(() => setImmediate(() => this.#check()), Math.max(1, delayMs));
@@ -97,11 +106,11 @@ export class AsyncCalls<R extends Request> {
 
   #check(): void {
     const now = this.#host.flow.now();
-    for (const running of this.#running.filter(({ deadline }) => deadline <= now)) {
+    for (const running of this.#running.filter(({ deadline }) => deadline! <= now)) {
       if (this.#leave(running)) this.#timeOut(running);
     }
     const first = this.#running.reduce(
-      (least, { deadline }) => Math.min(least, deadline),
+      (least, { deadline }) => Math.min(least, deadline!),
       Infinity,
     );
     this.#timer = first === Infinity ? undefined : this.#checkIn(first - now);

@@ -11,6 +11,8 @@ const PAUSE_MS = 20;
 
 const NEXT_TURN: Wait = { reason: Waiting.ForTurn, isOver: () => true };
 
+type Waits = Readonly<Record<'forRecords' | 'forResults' | 'forOperator', Wait>>;
+
 /** Moves records through one chain, a turn at a time, and says what it waits for when it cannot. */
 export class RecordLoop {
   recordsIn = 0;
@@ -23,6 +25,8 @@ export class RecordLoop {
   #lacksRoom = false;
   /** How many resumable operators had lost their readers as the turn began. */
   #unwantedBefore = 0;
+  /** The last move was not allowed to read. */
+  #wasBarred = false;
   #budget = 1;
 
   constructor(chain: OperatorChain, control: TaskControl) {
@@ -38,42 +42,34 @@ export class RecordLoop {
   *run(mustStop: () => boolean): Turns {
     const control = this.#control;
     const { input } = this.#chain;
-    let keptWaiting = false;
     const isOver = (): boolean =>
-      mustStop() || ((input?.hasInput() ?? keptWaiting) && this.#mayRead());
-    const move = (budget: number): number => {
-      keptWaiting = !this.#mayRead();
-      return this.#resume() && !keptWaiting ? this.#poll(budget) : 0;
-    };
-    const waitAfter = (count: number): Wait => {
-      if (control.held) return this.#whileHeld(forOperator);
-      if (count > 0) return NEXT_TURN;
-      return this.#pending() ? forResults : forRecords;
-    };
-    const moveOne = (): Wait => (mustStop() ? NEXT_TURN : waitAfter(move(1)));
+      mustStop() || ((input?.hasInput() ?? this.#wasBarred) && this.#mayRead());
+    const moveOne = (): Wait => (mustStop() ? NEXT_TURN : this.#waitAfter(this.#move(1), waits));
     // An async source needs two polls: one to push its record, and one to ask for the next.
     const step = (): boolean => {
       const next = moveOne();
       return (next === NEXT_TURN ? moveOne() : next) === wait;
     };
-    const forRecords = { reason: input ? Waiting.ForInput : Waiting.ForSource, isOver, step };
-    const forResults = { reason: Waiting.ForPromise, isOver, step };
-    const forOperator = { ...this.#forOperator, step };
+    const waits: Waits = {
+      forRecords: { reason: input ? Waiting.ForInput : Waiting.ForSource, isOver, step },
+      forResults: { reason: Waiting.ForPromise, isOver, step },
+      forOperator: { ...this.#forOperator, step },
+    };
     let wait = NEXT_TURN;
     let turnStart = clockMs();
     let now = turnStart;
     while (!mustStop()) {
       const start = now;
-      const count = move(this.#budget);
+      const count = this.#move(this.#budget);
       now = clockMs();
       this.#account(count, now - start);
-      wait = waitAfter(count);
+      wait = this.#waitAfter(count, waits);
       const hasTime =
         now - turnStart < control.turnMs && control.attention[Attention.EndTurn] === 0;
       if (wait === NEXT_TURN && hasTime) continue;
       yield wait;
       turnStart = control.turnStartedAt;
-      if (wait !== forRecords) input?.spent?.(turnStart - now);
+      if (wait !== waits.forRecords) input?.spent?.(turnStart - now);
       else if (input && turnStart - now > PAUSE_MS) this.#budget = 1;
       now = turnStart;
     }
@@ -81,7 +77,18 @@ export class RecordLoop {
 
   /** Waits until no operator has work put off or in flight, and the outputs have room. */
   *drain(): Turns {
-    while (!this.#resume() || this.#pending()) yield this.#whileHeld();
+    while (!this.#resume() || this.#pending()) yield this.#whileHeld(this.#forOperator);
+  }
+
+  #move(budget: number): number {
+    this.#wasBarred = !this.#mayRead();
+    return this.#resume() && !this.#wasBarred ? this.#poll(budget) : 0;
+  }
+
+  #waitAfter(count: number, waits: Waits): Wait {
+    if (this.#control.held) return this.#whileHeld(waits.forOperator);
+    if (count > 0) return NEXT_TURN;
+    return this.#pending() ? waits.forResults : waits.forRecords;
   }
 
   #poll(budget: number): number {
@@ -118,7 +125,7 @@ export class RecordLoop {
     return !control.held;
   }
 
-  #whileHeld(forOperator = this.#forOperator): Wait {
+  #whileHeld(forOperator: Wait): Wait {
     if (this.#lacksRoom) return this.#forRoom;
     const waiting = this.#resumable.find(({ operator }) => operator.pending?.());
     if (waiting) markRunning(waiting);
