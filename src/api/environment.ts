@@ -1,15 +1,13 @@
 import { functionSource } from '../connectors/function-source.js';
 import { type BoundedOption, collectionSource } from '../connectors/iterables.js';
 import type { AnyIterable } from '../connectors/iteration.js';
-import { csvFormat, type CsvRow, type ReadCsvOptions } from '../connectors/reading/csv-format.js';
-import { JSON_ARRAY } from '../connectors/reading/json-array.js';
+import { CSV, type CsvRow, type ReadCsvOptions } from '../connectors/reading/csv-format.js';
+import type { CsvRowOf, CsvSchema } from '../connectors/reading/csv-schema.js';
+import type { ParseOption, ReadOptions } from '../connectors/reading/format.js';
+import { JSON_ARRAY, type ReadJsonArrayOptions } from '../connectors/reading/json-array.js';
+import type { ReadJsonOptions } from '../connectors/reading/json-values.js';
 import { JSON_LINES, LINES } from '../connectors/reading/line-formats.js';
-import {
-  fileListSource,
-  fileSource,
-  type Paths,
-  type ReadOptions,
-} from '../connectors/reading/read-files.js';
+import { fileListSource, fileSource, type Paths } from '../connectors/reading/read-files.js';
 import { generatorSource, sequenceSource } from '../connectors/sequences.js';
 import { checkInteger } from '../core/checks.js';
 import type { Graph } from '../graph/graph.js';
@@ -85,23 +83,34 @@ export class Environment {
   }
 
   /** The lines of files, folders or globs. One big file is shared out between the subtasks. */
-  readLines(paths: Paths, options: ReadOptions = {}): DataStream<string> {
+  readLines<T>(
+    paths: Paths,
+    options: Required<ParseOption<string, T>> & ReadOptions,
+  ): DataStream<T>;
+  readLines(paths: Paths, options?: ReadOptions): DataStream<string>;
+  readLines(paths: Paths, options: ReadOptions = {}): DataStream<unknown> {
     return this.#source(fileSource(LINES, paths, options));
   }
 
   /** The JSON value on each line that is not blank. `T` is taken on trust. */
-  readJsonLines<T = unknown>(paths: Paths, options: ReadOptions = {}): DataStream<T> {
+  readJsonLines<T = unknown>(paths: Paths, options: ReadJsonOptions<T> = {}): DataStream<T> {
     return this.#source(fileSource(JSON_LINES, paths, options));
   }
 
   /** The elements of files that each hold one JSON array, of any size. `T` is taken on trust. */
-  readJsonArray<T = unknown>(paths: Paths, options: ReadOptions = {}): DataStream<T> {
+  readJsonArray<T = unknown>(paths: Paths, options: ReadJsonArrayOptions<T> = {}): DataStream<T> {
     return this.#source(fileSource(JSON_ARRAY, paths, options));
   }
 
+  /** Rows with just the columns of `schema`, converted to their types. */
+  readCsv<const S extends CsvSchema, T = CsvRowOf<S>>(
+    paths: Paths,
+    options: ReadCsvOptions<T, CsvRowOf<S>> & { readonly schema: S },
+  ): DataStream<T>;
   /** Rows as objects keyed by the header. Cells stay strings unless `parse` converts them. */
-  readCsv<T = CsvRow>(paths: Paths, options: ReadCsvOptions<T> = {}): DataStream<T> {
-    return this.#source(fileSource(csvFormat(options), paths, options));
+  readCsv<T = CsvRow>(paths: Paths, options?: ReadCsvOptions<T>): DataStream<T>;
+  readCsv(paths: Paths, options: ReadCsvOptions<unknown, never> = {}): DataStream<unknown> {
+    return this.#source(fileSource(CSV, paths, options));
   }
 
   /** The paths of the files that `paths` name, sorted, from one subtask. */

@@ -5,7 +5,7 @@ import { test } from 'node:test';
 import { serialize } from 'node:v8';
 import { gzipSync } from 'node:zlib';
 import { outputTag } from 'millrace';
-import { csvFormat } from '#internal/connectors/reading/csv-format.js';
+import { CSV } from '#internal/connectors/reading/csv-format.js';
 import { JSON_ARRAY } from '#internal/connectors/reading/json-array.js';
 import { JSON_LINES, LINES } from '#internal/connectors/reading/line-formats.js';
 import { fileListSource, fileSource } from '#internal/connectors/reading/read-files.js';
@@ -25,7 +25,8 @@ const CASES = {
     text: (count) => cells(count, (i, pad) => (i % 97 ? `[${i},"${pad}"]\r\n` : '{\n')).join(''),
   },
   'CSV with quoted line breaks': {
-    format: csvFormat({ skipLines: 1 }),
+    format: CSV,
+    options: { skipLines: 1 },
     text: (count) => `title\nid;pad\n${cells(count, (i, pad) => `${i};"${pad}\nx"\n`).join('')}`,
   },
   'a JSON array': {
@@ -96,8 +97,8 @@ test('a position stays small, and a plain file is not read again up to it', dead
     utimesSync(path, 1, 1);
     const from = await runSource(source, { ...settings, checkpoints: 100 });
     assert.ok(serialize(from.saved).length < 1500);
-    // A reader that began at the start would refuse this as a zip archive.
-    writeFileSync(path, 'PK\x03\x04', { flag: 'r+' });
+    // A reader that began at the start would refuse this line.
+    writeFileSync(path, Buffer.from([0xe9]), { flag: 'r+' });
     utimesSync(path, 1, 1);
     const rest = await runSource(source, { ...settings, from });
     assert.equal(new Set(all([from, rest])).size, count);

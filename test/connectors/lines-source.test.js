@@ -146,6 +146,7 @@ test('a line of many megabytes is read, and one over the limit is refused', asyn
   const long = 'é'.repeat(5_000_000);
   const file = join(scratch(t, { file: `a\n${long}\nb\n` }), 'file');
   assert.deepEqual(await read(file), ['a', long, 'b']);
+  fs.appendFileSync(file, 'c');
   fs.truncateSync(file, 4 * MAX_RECORD_BYTES);
   await assert.rejects(read(file), { name: 'InputError', line: 4, message: /limit of 256 MB/ });
 });

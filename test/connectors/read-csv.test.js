@@ -4,12 +4,12 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { outputTag } from 'millrace';
-import { csvFormat } from '#internal/connectors/reading/csv-format.js';
+import { CSV } from '#internal/connectors/reading/csv-format.js';
 import { assertSameRecords, range } from '../support/jobs.js';
 import { readAll, seeded } from './readers.js';
 import { scratch } from './scratch.js';
 
-const readPath = async (path, options = {}) => readAll(csvFormat(options), path, options);
+const readPath = async (path, options = {}) => readAll(CSV, path, options);
 const read = (t, content, options) => readPath(scratch(t, { 'in.csv': content }), options);
 
 const CLEAN = [
@@ -27,10 +27,16 @@ for (const [what, content, options] of [
   ['a sep= line', 'sep=:\nid:name\n007:Zoë\n0E8:日本\n'],
   ['empty columns on the right', 'id,name,,\n007,Zoë,,\n0E8,日本,,\n'],
   ['padded cells', 'id, name\n007, Zoë\n0E8 , 日本\n', { trim: true }],
+  ['a space after each comma', 'id, name\n007, "Zoë"\n"0E8" , 日本\n'],
+  ['spaces in the header alone', 'id, name\n007,Zoë\n0E8,日本\n'],
+  ['a second header', 'id,name\n007,Zoë\nid,name\n0E8,日本\n'],
+  ['a second header with a BOM', '\ufeff"id",name\r\n007,Zoë\r\n\ufeff"id",name\r\n0E8,日本\r\n'],
+  ['a second, replaced header', 'x,y\n007,Zoë\nx,y\n0E8,日本\n', { columns: ['id', 'name'] }],
+  ['zeros from log rotation', 'id,name\n007,Zoë\n\0\0\0"0E8",日本\n\0\0'],
   ['a title', 'The "list\nid,name\n007,Zoë\n0E8,日本\n', { skipLines: 1 }],
   ['a duplicate header', 'x,x\n007,Zoë\n0E8,日本\n', { columns: ['id', 'name'] }],
   ['no header', '007,Zoë\n0E8,日本\n', { header: false, columns: ['id', 'name'] }],
-  ['UTF-16', Buffer.from('\ufeffid\tname\n007\tZoë\n0E8\t日本', 'utf16le'), { encoding: 'utf-16' }],
+  ['UTF-16', Buffer.from('\ufeffid\tname\n007\tZoë\n0E8\t日本', 'utf16le')],
 ]) {
   test(`CSV with ${what} gives the clean rows`, async (t) => {
     assert.deepEqual(await read(t, content, options), CLEAN);
@@ -39,8 +45,17 @@ for (const [what, content, options] of [
 
 for (const [what, content, line, message, options] of [
   ['a title', 'Report\na;b\n1;2\n', 1, /skipLines/, { onBadRecord: 'skip' }],
-  ['a padded header', 'a, b\n1, 2\n', 1, /trim: true/],
-  ['a space before a quote', 'a, b\n1, "2"\n', 2, /before its opening/, { trim: true }],
+  ['a title with a comma', 'Sales, North\nid,name\n1,Ann\n', 1, /title.*skipLines/],
+  ['a narrow title', 'Sales, 2024\na,b,c\n1,2,3\n', 1, /skipLines/, { onBadRecord: 'skip' }],
+  ['a dated title', 'Jan 5, 2024\na;b\n1;2,5\n2;3,5\n', 1, /skipLines/, { onBadRecord: 'skip' }],
+  ['a space before a quote', 'a,b\n1, "2, 3"\n', 2, /trim: true/],
+  ['an open quote after a space', 'a, b\n1, "2\n', 2, /not closed/],
+  ['backslash quotes', 'a,b\n1,"say \\"hi\\" now"\n', 2, /escape: '\\\\'/],
+  ['quotes that join rows', 'a\tb\n1\t"x\n2\ty"\n', 2, /quote: false/, { onBadRecord: 'skip' }],
+  ['a quoted nickname', 'a\tb\n1\t"Al" Lee\n', 2, /quote: false/],
+  ['a reordered header', 'a,b\n1,2\nb,a\n2,1\n', 3, /another order/, { onBadRecord: 'skip' }],
+  ['a lone name again', 'word\nx\nword\n', 3, /keepRepeatedHeaders/],
+  ['a column too few', '\na,b\n1,2\n', 2, /'c'.*'a', 'b'/, { schema: { c: 'string' } }],
   ['a padded title', 'Report,,\na,b,c\n1,2,3\n', 1, /skipLines/],
   ['a duplicate header', '\na,b,a\n1,2,3\n', 2, /duplicate.*'a'.*columns/],
   ['two possible delimiters', 'a;b,c\n1;2,3\n', 1, /option delimiter/],
@@ -69,6 +84,69 @@ test('the rows below decide between delimiters that are both in the header', asy
   assert.deepEqual(rows[1], { a: '3', 'b, c': '4,5' });
 });
 
+for (const [what, content, cells, options] of [
+  [
+    'a date among semicolons',
+    '1;Jan 5, 2024\n',
+    ['1', 'Jan 5, 2024'],
+    { header: false, columns: ['a', 'b'] },
+  ],
+  ['dates in every row', 'a;Jan 5, 2024\n1;Feb 6, 2024\n', ['1', 'Feb 6, 2024']],
+  ['a decimal comma', '1;2,5;3\n', ['1', '2,5', '3'], { header: false, columns: ['a', 'b', 'c'] }],
+  ['quoted commas among tabs', 'a\t"b,c"\n1\t"2,3"\n', ['1', '2,3']],
+  ['spaces inside quotes', 'a, b\n1, " x, ""y""\n"\n', ['1', ' x, "y"\n']],
+  ['spaces that trim removes', 'a,b\n1, " x "\n', ['1', 'x'], { trim: true }],
+  ['spaces that are kept', 'a, b\n1, "x"\n', ['1', ' "x"'], { trim: false }],
+  ['a name that ends as a space does in Latin-1', 'città,b\n 1,2\n', [' 1', '2']],
+  ['quotes as text', 'a\tb\n"1\t2"\n', ['"1', '2"'], { quote: false }],
+  ['quotes that do join lines', 'a\tb\n1\t"x\n2\ty"\n', ['1', 'x\n2\ty'], { quote: true }],
+  ['a line break in a TSV', 'a\tb\n1\t"x\ny"\n', ['1', 'x\ny']],
+  [
+    'backslashes',
+    'a,b,c,d\n"\\"x\\",","C:\\\\",\\\\n,""\n',
+    ['"x",', 'C:\\', '\\\\n', ''],
+    { escape: '\\' },
+  ],
+  ['a lone name that is data', 'word\nword\n', ['word'], { keepRepeatedHeaders: true }],
+  ['a lone name that is not', 'word\nword\nx\n', ['x'], { keepRepeatedHeaders: false }],
+]) {
+  test(`a row with ${what} has its true cells`, async (t) => {
+    assert.deepEqual((await read(t, content, options)).map(Object.values), [cells]);
+  });
+}
+
+test('a schema picks columns and converts their cells', async (t) => {
+  for (const [type, good, bad] of [
+    ['integer', { ' 7': 7, '-3.0': -3 }, ['', '1.5', '1.000', '0x10', '9007199254740993']],
+    ['bigint', { '9007199254740993': 2n ** 53n + 1n }, ['', '1e3']],
+    ['number?', { '': null, '-1.5e3': -1500, '.5': 0.5 }, ['1,5', 'NaN', '1e999', '0b1']],
+    ['boolean', { TRUE: true, no: false, 0: false }, ['', 'maybe']],
+    ['string', { '': '', ' 007': ' 007' }, []],
+    ['string?', { '': null }, []],
+    [
+      'date',
+      {
+        '2024-02-29': new Date(Date.UTC(2024, 1, 29)),
+        '2024-07-01 12:30:15.25': new Date(Date.UTC(2024, 6, 1, 12, 30, 15, 250)),
+        '2024/07/01T00:30+0200': new Date(Date.UTC(2024, 5, 30, 22, 30)),
+      },
+      ['2023-02-29', '01/02/2024', '2024-01-01 25:00', '5', ''],
+    ],
+  ]) {
+    const content = `other;x\n${[...Object.keys(good), ...bad].map((cell) => `o;${cell}\n`).join('')}`;
+    const options = { schema: { x: type }, onBadRecord: outputTag('bad'), bad: [] };
+    assert.deepEqual(
+      await read(t, content, options),
+      Object.values(good).map((x) => ({ x })),
+    );
+    assert.deepEqual(
+      options.bad.map(({ text }) => text.slice(2)),
+      bad,
+    );
+    for (const { error } of options.bad) assert.match(error, /the column 'x' (holds|is empty)/);
+  }
+});
+
 test('short and empty rows are kept when quoted or asked for', async (t) => {
   const empty = { a: '', b: '' };
   assert.deepEqual(await read(t, 'a,b\n1\n', { ragged: true }), [{ a: '1', b: '' }]);
@@ -84,7 +162,10 @@ test('column names are data, and each file has its own', async (t) => {
   const wide = range(1500).map((index) => `c${index}`);
   const files = [names, wide].map((header) => `${header}\n${header}\n`);
   const expected = [names, wide].map((header) => Object.fromEntries(header.map((n) => [n, n])));
-  assert.deepEqual(await readPath(scratch(t, { ...files })), expected);
+  assert.deepEqual(
+    await readPath(scratch(t, { ...files }), { keepRepeatedHeaders: true }),
+    expected,
+  );
 });
 
 test('random tables with bad rows are read exactly, with true lines', async (t) => {
@@ -93,15 +174,19 @@ test('random tables with bad rows are read exactly, with true lines', async (t) 
     const random = seeded(seed);
     const delimiter = ',;\t'[random(3)];
     const breaks = [['\n'], ['\r\n'], ['\r'], ['\n', '\r\n', '\r']][random(4)];
-    const pieces = ['a', 'é', '😀', '\ufeff', ' ', '"', delimiter, ...breaks];
+    const escape = seed % 4 < 2 ? undefined : '\\';
+    const gap = seed % 3 === 0 ? ' ' : '';
+    const pieces = ['\\', 'a', 'é', '😀', '\ufeff', ' ', '"', delimiter, ...breaks];
     const cell = () =>
       range(random(random(400) ? 5 : 6000))
         .map(() => pieces[random(pieces.length)])
         .join('');
     const quoted = (text) =>
-      /^"|[\r\n,;\t]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+      /^"|[\r\n,;\t]/.test(text) || (gap && text !== text.trim())
+        ? `"${escape ? text.replace(/["\\]/g, '\\$&') : text.replaceAll('"', '""')}"`
+        : text;
     const [good, expectedBad, bad] = [[], [], []];
-    let content = `a${delimiter}id${delimiter}b\n`;
+    let content = `${['a', 'id', 'b'].join(delimiter + gap)}\n`;
     let line = 2;
     for (let id = random(1500); id > 0; id--) {
       const fault = random(seed % 2 ? 30 : 900);
@@ -109,13 +194,18 @@ test('random tables with bad rows are read exactly, with true lines', async (t) 
       const cells = Object.values(row).map(quoted);
       if (fault === 1) cells.push('extra');
       if (fault === 2) cells[1] = '"a"b';
-      const text = cells.join(delimiter);
+      const text = cells.join(delimiter + gap);
       if (fault < 3) expectedBad.push([line, text]);
       else good.push(row);
       content += text + breaks[random(breaks.length)];
       line += text.split(/\r\n|\r|\n/).length;
     }
-    const options = { parallelism: 1 + random(4), onBadRecord: outputTag('bad') };
+    const options = {
+      parallelism: 1 + random(4),
+      quote: true,
+      escape,
+      onBadRecord: outputTag('bad'),
+    };
     assertSameRecords(await read(t, content, { ...options, parse, random, bad }), good, `${seed}`);
     const found = bad.map((record) => [record.line, record.text]).sort((a, b) => a[0] - b[0]);
     assert.deepEqual(found, expectedBad, `seed ${seed}`);
@@ -130,6 +220,9 @@ test('options that cannot work are refused', async (t) => {
     { encoding: 'klingon' },
     { onBadRecord: 'ignore' },
     { separator: ';' },
+    { schema: { a: 'int' } },
+    { escape: '/' },
+    { invalidBytes: 'skip' },
   ]) {
     const message = new RegExp(Object.keys(options)[0]);
     await assert.rejects(read(t, 'a\n', options), { name: 'PlanError', message });

@@ -50,13 +50,73 @@ test('a bad element goes to the tag, and its neighbours are read', async (t) => 
 });
 
 for (const [what, content, line, message] of [
-  ['is empty', '', 1, /does not start with "\["/],
-  ['is an object', `\n{"a":[${numbered(5000, ',')}0]}`, 2, /readJsonLines/],
+  ['is empty', '', 1, /empty/],
+  ['is an object', `\n{"a":[${numbered(5000, ',')}0]}`, 2, /at: 'data.items'.*readJsonLines/],
   ['is cut off after a comma', `[${numbered(5000, ',\n')}`, 5001, /cut off/],
   ['is cut off in an element', `[${numbered(5000, ',\n')}[1]`, 5001, /cut off/],
   ['goes on after its end', `[1]\n${numbered(5000)}`, 2, /text follows/],
 ]) {
   test(`an array file that ${what} fails even when bad records are skipped`, async (t) => {
     await assert.rejects(read(t, JSON_ARRAY, content, { onBadRecord: 'skip' }), { line, message });
+  });
+}
+
+test('integers past 2^53 are bigints, and all else is as JSON.parse has it', async (t) => {
+  const text =
+    '{"a":[9007199254740991,-9007199254740993],"b":1e20,"__proto__":1,"c":0,"c":"1500000000000000001"}';
+  const exact = Object.assign(JSON.parse(text), { a: [2 ** 53 - 1, -(2n ** 53n) - 1n] });
+  for (const [format, content] of [
+    [JSON_LINES, `1\n${text}\n1500000000000000001`],
+    [JSON_ARRAY, `[1, ${text} ,1500000000000000001]`],
+  ]) {
+    assert.deepEqual(await read(t, format, content), [1, exact, 1500000000000000001n]);
+    const rounded = await read(t, format, content, { bigIntegers: 'round' });
+    assert.deepEqual(rounded, [1, JSON.parse(text), 1.5e18]);
+  }
+});
+
+test('zeros and byte order marks between records cost no good one', async (t) => {
+  const bad = [];
+  const content = `${'\0'.repeat(300_000)}{"a":1}\n{"a":\0\0{"a":2}\n\ufeff3\n{"a":4}\0\0\n"\0"\n`;
+  const records = await read(t, JSON_LINES, content, { onBadRecord: outputTag('bad'), bad });
+  assert.deepEqual(records, [{ a: 1 }, { a: 2 }, 3, { a: 4 }]);
+  assert.deepEqual(
+    bad.map(({ line, text }) => [line, text]),
+    [
+      [2, '{"a":'],
+      [5, '"\0"'],
+    ],
+  );
+});
+
+test('values with nothing between them are named as such', async (t) => {
+  await assert.rejects(read(t, JSON_LINES, '{"a":1}{"a":2}'), /nothing between them.*jq -c/);
+  await assert.rejects(read(t, JSON_ARRAY, '[{"a":1} {"a":2}]'), /nothing between them/);
+});
+
+test('an array is found inside an object, whatever lies around it', async (t) => {
+  const other = { items: [']', '"items":['], more: range(3000) };
+  const values = range(5000).map((id) => ({ id }));
+  const content = JSON.stringify(
+    { other, 'dä.ta': { a: other, items: values, z: other }, end: other },
+    null,
+    1,
+  );
+  const settings = { at: ['dä.ta', 'items'], parallelism: 3, random: seeded(1) };
+  assertSameRecords(await read(t, JSON_ARRAY, content, settings), values);
+  assert.deepEqual(await read(t, JSON_ARRAY, content, { at: 'other.items' }), other.items);
+  assert.deepEqual(await read(t, JSON_ARRAY, '{"a":[]}', { at: 'a' }), []);
+});
+
+for (const [content, message] of [
+  ['{"b":[1],"c":2}', /no field 'a', but has \[ 'b', 'c' \]/],
+  ['[1]', /not an object/],
+  ['{"a":null}', /value at 'a' does not start/],
+  ['{"a":[1]}{"a":[2]}', /several JSON values/],
+  ['{"a":[1],"b":', /object is not closed/],
+  ['{"b":[1', /cut off/],
+]) {
+  test(`${content} is refused as an object with an array at a`, async (t) => {
+    await assert.rejects(read(t, JSON_ARRAY, content, { at: 'a', onBadRecord: 'skip' }), message);
   });
 }

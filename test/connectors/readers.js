@@ -19,7 +19,6 @@ export async function makeSubtasks(format, paths, settings = {}) {
     return definition.create(handHost({ shared, flow, subtaskIndex, parallelism, out }));
   }
   const sources = Array.from({ length: parallelism }, create);
-  for (const source of sources) await source.open();
   return { flow, sources };
 }
 

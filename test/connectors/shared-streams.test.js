@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { setImmediate } from 'node:timers/promises';
 import zlib, { gzipSync } from 'node:zlib';
-import { csvFormat } from '#internal/connectors/reading/csv-format.js';
+import { CSV } from '#internal/connectors/reading/csv-format.js';
 import { LINES } from '#internal/connectors/reading/line-formats.js';
 import { deadline, range } from '../support/jobs.js';
 import { drain, makeSubtasks, readAll, seeded } from './readers.js';
@@ -33,6 +33,27 @@ test('big gzip files are each unpacked once, however many subtasks read', deadli
   }
 });
 
+test('subtasks that each go through the whole input unpack it once too', deadline, async (t) => {
+  const folder = scratch(t, { 'a.gz': packed(lines), b: 'x\n', 'c.gz': packed(lines) });
+  // No subtask is left behind for being slow.
+  t.mock.method(performance, 'now', () => 0);
+  const { mock } = t.mock.method(zlib, 'createGunzip');
+  const eager = seeded(1);
+  const random = (bound) => (eager(4) > 0 ? 0 : eager(bound));
+  const read = await readAll(LINES, folder, { parallelism: 3, repeatable: true, random });
+  assertSame(read, [...lines, 'x', ...lines]);
+  assert.equal(mock.callCount(), 2);
+});
+
+test('a subtask that stands still holds none of the others up for good', deadline, async (t) => {
+  const read = [];
+  const settings = { parallelism: 2, repeatable: true, push: (line) => read.push(line) };
+  const { sources } = await makeSubtasks(LINES, scratch(t, { 'a.gz': packed(lines) }), settings);
+  await takeOne(sources[1]);
+  for (const source of sources) await drain([source]);
+  assertSame(read, lines);
+});
+
 test('records that are longer than the window arrive whole', deadline, async (t) => {
   const long = ['a', 'b', 'c'].map((letter) => letter.repeat(3_000_000));
   const all = [...lines.slice(0, 9000), ...long, ...lines.slice(9000, 20_000)];
@@ -46,7 +67,7 @@ test('a subtask that joins late still gets the header', deadline, async (t) => {
   const folder = scratch(t, { 'a.csv.gz': packed(['id', ...lines]) });
   const ids = [[], []];
   const push = ({ id }, subtask) => ids[subtask].push(id);
-  const { sources } = await makeSubtasks(csvFormat({}), folder, { parallelism: 2, push });
+  const { sources } = await makeSubtasks(CSV, folder, { parallelism: 2, push });
   while (ids[0].length < 40_000) await takeOne(sources[0]);
   await takeOne(sources[1]);
   await drain(sources, seeded(1));

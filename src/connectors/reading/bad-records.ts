@@ -4,20 +4,8 @@ import type { OutputTag } from '../../core/output-tag.js';
 import type { Host } from '../../operators/host.js';
 import { isDamaged, NOT_IN_ENCODING, presentable } from './decode-block.js';
 import type { Block } from './file-blocks.js';
-import { FormatError, RunOnError } from './format.js';
+import { type BadRecord, FormatError, type OnBadRecord, RunOnError } from './format.js';
 import { countLineBreaks } from './line-breaks.js';
-
-/** A record that could not be read. */
-export interface BadRecord {
-  readonly file: string;
-  /** The line on which it starts, from 1. */
-  readonly line: number;
-  readonly text: string;
-  /** What is wrong with it. */
-  readonly error: string;
-}
-
-export type OnBadRecord = 'fail' | 'skip' | OutputTag<BadRecord>;
 
 export interface BadRecordOutlet extends Pick<Host, 'counter'> {
   readonly policy: OnBadRecord;

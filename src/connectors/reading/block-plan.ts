@@ -1,6 +1,7 @@
 import { SharedLock } from '../../core/shared-lock.js';
 import type { CoordinatorSetup } from '../../operators/operator.js';
 import { allocateWindows } from './byte-window.js';
+import { allocateConvoy } from './convoy.js';
 import type { InputFile } from './find-files.js';
 import type { Progress, SeekPoint } from './progress.js';
 
@@ -27,8 +28,6 @@ const enum FileWord {
   Lock,
   Blocks,
   Finished,
-  /** The subtask whose `ByteWindow` holds it, plus one. */
-  Filler,
 }
 const enum FileNumber {
   Offset = 2,
@@ -39,7 +38,10 @@ const enum FileNumber {
 export interface Decoding {
   /** Undefined leaves it to the file's name. */
   readonly gzip: boolean | undefined;
+  /** Of files with no byte order mark. */
   readonly encoding: string;
+  /** Invalid bytes become U+FFFD. */
+  readonly replaces: boolean;
 }
 
 /** What all the subtasks of a file source share. */
@@ -53,8 +55,12 @@ export interface BlockPlan extends Decoding {
   /** Block k of the input goes to subtask k mod `readers`. */
   readonly repeatable: boolean;
   readonly claims: SharedArrayBuffer;
-  /** A `ByteWindow` for each reader, if they share big streams. */
+  /** By file, for `electFiller`. */
+  readonly fillers: Int32Array;
+  /** A `ByteWindow` for each reader, in case a big file is a stream. */
   readonly windows: SharedArrayBuffer | undefined;
+  /** For a `Convoy`, as repeatable readers each go through the whole input. */
+  readonly convoy: BigInt64Array | undefined;
   /** By file, shared: how many of its stored bytes have been read. For showing progress. */
   readonly readTo: Float64Array;
   readonly checkpoints?: ReaderCheckpoints;
@@ -68,17 +74,10 @@ export interface ReaderCheckpoints {
 }
 
 export function isGzipped(file: InputFile, { gzip }: Decoding): boolean {
-  return gzip ?? /\.gz$/i.test(file.name);
+  return gzip ?? /\.t?gz$/i.test(file.name);
 }
 
-/** Whether it can be read only from its start. */
-export function isStream(file: InputFile, decoding: Decoding): boolean {
-  return file.pipe !== undefined || isGzipped(file, decoding) || decoding.encoding !== 'utf-8';
-}
-
-export function isBigStream(file: InputFile, decoding: Decoding): boolean {
-  return isStream(file, decoding) && file.sizeBytes > BIG_STREAM_BYTES;
-}
+export const isWorthSharing = (file: InputFile): boolean => file.sizeBytes > BIG_STREAM_BYTES;
 
 export function planBlocks(
   files: readonly InputFile[],
@@ -92,17 +91,18 @@ export function planBlocks(
   );
   const evenBytes = Math.max(Math.ceil(totalBytes / BLOCKS_WANTED), MIN_BLOCK_BYTES);
   const readers = hasPipe ? 1 : parallelism;
-  // Repeatable readers each go through the whole input, at a pace of their own.
-  const shares = readers > 1 && !repeatable && files.some((file) => isBigStream(file, decoding));
+  const shares = readers > 1 && files.some(isWorthSharing);
   return {
     ...decoding,
     files,
     blockBytes: Math.min(evenBytes, ordered ? MAX_ORDERED_BLOCK_BYTES : MAX_BLOCK_BYTES),
     readers,
     windows: shares ? allocateWindows(readers) : undefined,
+    convoy: shares && repeatable ? allocateConvoy(readers) : undefined,
     ordered: Boolean(ordered),
     repeatable: Boolean(repeatable),
     readTo: new Float64Array(new SharedArrayBuffer(files.length * 8)),
+    fillers: new Int32Array(new SharedArrayBuffer(files.length * 4)),
     claims: new SharedArrayBuffer((files.length + 1) * SLOT_BYTES),
   };
 }
@@ -124,6 +124,12 @@ export function chunksStarted(plan: BlockPlan): Int32Array {
 export function takeFreshFile(plan: BlockPlan): number | undefined {
   const index = Atomics.add(new Int32Array(plan.claims), InputWord.FilesTaken, 1);
   return index < plan.files.length ? index : undefined;
+}
+
+/** Whose `ByteWindow` holds the file: the first subtask that has asked. */
+export function electFiller(plan: BlockPlan, fileIndex: number, subtaskIndex: number): number {
+  const earlier = Atomics.compareExchange(plan.fillers, fileIndex, 0, subtaskIndex + 1);
+  return earlier === 0 ? subtaskIndex : earlier - 1;
 }
 
 /** The first block of a file that no subtask has claimed. Hold `lock` for all but `finished`. */
@@ -157,12 +163,6 @@ export class FileCursor {
   /** How many blocks come before it. */
   get blocks(): number {
     return this.#words[FileWord.Blocks];
-  }
-
-  /** Returns the first subtask that has asked. Needs no lock. */
-  electFiller(subtaskIndex: number): number {
-    const earlier = Atomics.compareExchange(this.#words, FileWord.Filler, 0, subtaskIndex + 1);
-    return earlier === 0 ? subtaskIndex : earlier - 1;
   }
 
   /** Only before any subtask starts. */

@@ -65,14 +65,17 @@ export class ByteWindow {
     if (!signal.aborted) this.#set(Word.IsWhole, 1);
   }
 
-  /** As `ByteSource.read`, or `GONE`. */
-  read(fileIndex: number, target: Buffer, position: number): number {
+  /** As `ByteSource.read`, or `GONE`. Bytes well before `needed` may be dropped. */
+  read(fileIndex: number, target: Buffer, position: number, needed: number): number {
     const holds = (): boolean =>
       this.#get(Word.File) === fileIndex + 1 && this.#get(Word.Start) <= position;
     if (!holds()) return GONE;
-    // In large steps, as each change wakes all who wait.
-    if (this.#get(Word.Start) < position - 3 * Size.Behind)
-      this.#set(Word.Start, position - Size.Behind);
+    // In large steps, as each change wakes all who wait. Never backwards, whoever else moves it.
+    const start = Atomics.load(this.#words, Word.Start);
+    if (start < needed - 3 * Size.Behind) {
+      Atomics.compareExchange(this.#words, Word.Start, start, BigInt(needed - Size.Behind));
+      this.wakeAll();
+    }
     const isWhole = this.#get(Word.IsWhole) === 1;
     const ready = Math.max(0, this.#get(Word.End) - position);
     const at = position % Size.Bytes;
@@ -88,6 +91,10 @@ export class ByteWindow {
 
   #set(word: Word, value: number): void {
     Atomics.store(this.#words, word, BigInt(value));
+    this.wakeAll();
+  }
+
+  wakeAll(): void {
     Atomics.add(this.changes, 0, 1);
     Atomics.notify(this.changes, 0);
   }

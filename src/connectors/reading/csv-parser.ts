@@ -1,42 +1,48 @@
-import { cellsOfRow, cellsOfRows, MALFORMED_QUOTES, trimmed } from './csv-cells.js';
+import { show } from '../../core/errors.js';
+import { BACKSLASHES, cellsOfRow, cellsOfRows, malformedQuotes, NO_QUOTING } from './csv-cells.js';
+import { detectDialect, findFirstRow, isBlank, SKIP_TITLE } from './csv-dialect.js';
+import { type Head, parseHead } from './csv-head.js';
+import type { CsvOptions } from './csv-options.js';
+import { type Dialect, RowWalker } from './csv-rows.js';
+import { decodeBlock, markLength } from './decode-block.js';
 import {
-  detectDelimiter,
-  findFirstRow,
-  type Head,
-  type HeadOptions,
-  isBlank,
-  parseHead,
-} from './csv-head.js';
-import { RowWalker } from './csv-rows.js';
-import { markLength } from './decode-block.js';
-import { type BlockParser, type BlockPlace, END, RunOnError } from './format.js';
-import { lastLineEnd } from './line-breaks.js';
+  type BlockParser,
+  type BlockPlace,
+  END,
+  FormatError,
+  NOTHING,
+  RunOnError,
+} from './format.js';
+import { countLineBreaks, lastLineEnd } from './line-breaks.js';
 
 const QUOTE = 0x22;
-
-export interface RowOptions extends HeadOptions {
-  readonly ragged?: boolean;
-  readonly keepEmptyRows?: boolean;
-}
 
 /** Turns the cells of a row into a record. */
 export type RowMaker = (cells: readonly string[]) => unknown;
 
+/** `before` is the file's text above its header. */
+export type MakerFor = (names: readonly string[], before: string) => RowMaker;
+
 export class CsvParser implements BlockParser {
-  readonly #options: RowOptions;
-  readonly #makerFor: (names: readonly string[]) => RowMaker;
-  #delimiter: string | undefined;
-  #head: Head = { delimiter: ',', names: [], width: 0, dataStart: Infinity };
+  readonly #options: CsvOptions;
+  readonly #makerFor: MakerFor;
+  #dialect: Dialect | undefined;
+  #head: Head = { header: [], names: [], width: 0, dataStart: Infinity };
   #make: RowMaker = () => {};
   /** A row of this many cells needs no closer look. */
   #usualWidth = -1;
+  /** A quick test for a repeated header: whether a name starts with each character, modulo 128. */
+  readonly #initials = new Uint8Array(128);
+  #headerNames = new Set<string>();
   #rows: readonly (string[] | undefined)[] = [];
   #taken = 0;
+  /** Some row of the block spans lines, and its quotes may have been meant as text. */
+  #mayMerge = false;
   // Rows are located only when one needs a closer look.
-  #walker = new RowWalker('', 0, ',');
+  #walker = new RowWalker('', 0, { delimiter: ',' });
   #located = 0;
 
-  constructor(options: RowOptions, makerFor: (names: readonly string[]) => RowMaker) {
+  constructor(options: CsvOptions, makerFor: MakerFor) {
     this.#options = options;
     this.#makerFor = makerFor;
   }
@@ -52,12 +58,15 @@ export class CsvParser implements BlockParser {
       if (!found?.rows.isWhole) return 0;
       start = found.rows.start;
       // Detection needs a row beyond the first, and must not see half of one.
-      let sampleEnd = 0;
+      const firstEnd = found.rows.position;
+      let sampleEnd = firstEnd;
       while (found.rows.advance() && found.rows.isWhole) sampleEnd = found.rows.position;
-      if (found.stated === undefined && sampleEnd === 0) return 0;
-      this.#delimiter = found.stated ?? detectDelimiter(text.slice(0, sampleEnd), start);
+      if (found.stated === undefined && sampleEnd === firstEnd) return 0;
+      const sample = decodeBlock(bytes.subarray(0, mark + sampleEnd), true, true).text;
+      if (!findFirstRow(sample, this.#options)) return 0;
+      this.#dialect = detectDialect(sample, this.#options);
     }
-    const rows = new RowWalker(text, start, this.#delimiter!);
+    const rows = new RowWalker(text, start, this.#dialect!);
     let boundary = 0;
     while (rows.advance() && rows.isWhole) boundary = mark + rows.position;
     return boundary;
@@ -67,20 +76,35 @@ export class CsvParser implements BlockParser {
     const found = findFirstRow(text, this.#options);
     if (found === undefined) return;
     const { start } = found.rows;
-    this.#delimiter ??= found.stated ?? detectDelimiter(text, start);
-    const head = (this.#head = parseHead(text, start, this.#delimiter, this.#options));
-    this.#make = this.#makerFor(head.names);
-    // With one column, a blank line has the usual width too.
-    if (head.width === head.names.length && head.width > 1) this.#usualWidth = head.width;
+    this.#dialect ??= detectDialect(text, this.#options);
+    this.#head = parseHead(text, start, this.#dialect, this.#options);
+    this.#make = this.#makerFor(this.#head.names, text.slice(0, start));
+    if (this.#options.keepRepeatedHeaders) return;
+    this.#headerNames = new Set(this.#head.header);
+    for (const name of this.#headerNames) this.#initials[name.charCodeAt(0) & 127] = 1;
   }
 
   load(text: string, { first }: BlockPlace): void {
-    const { delimiter, dataStart } = this.#head;
+    const { dataStart, names, width } = this.#head;
+    const dialect = this.#dialect;
+    // A file with no rows has none.
+    if (dialect === undefined) return;
     const start = first ? Math.min(dataStart, text.length) : 0;
-    this.#rows = cellsOfRows(text.slice(start), delimiter) ?? rowByRow(text, start, delimiter);
-    if (this.#options.trim) this.#rows = this.#rows.map((cells) => cells && trimmed(cells));
-    this.#walker = new RowWalker(text, start, delimiter);
+    const data = text.slice(start);
+    this.#rows = cellsOfRows(data, dialect) ?? rowByRow(data, dialect);
+    if (this.#options.trim)
+      this.#rows = this.#rows.map((cells) => cells?.map((cell) => cell.trim()));
+    this.#walker = new RowWalker(text, start, dialect);
     this.#taken = this.#located = 0;
+    // Text holds commas and semicolons too often for its lines to be told from rows.
+    const mayBePlain =
+      dialect.quote === undefined && '\t|'.includes(dialect.delimiter) && width > 1;
+    this.#mayMerge =
+      mayBePlain &&
+      data.includes('"') &&
+      countLineBreaks(data.slice(0, data.endsWith('\r\n') ? -2 : -1)) >= this.#rows.length;
+    // With one column, a blank line has the usual width too.
+    this.#usualWidth = width === names.length && width > 1 && !this.#mayMerge ? width : -1;
   }
 
   next(): unknown {
@@ -88,8 +112,11 @@ export class CsvParser implements BlockParser {
     while (this.#taken < rows.length) {
       const cells = rows[this.#taken++];
       if (cells === undefined) throw this.#malformed();
-      if (cells.length === this.#usualWidth && cells.some(isFilled)) return this.#make(cells);
-      if (!this.#isSkipped(cells)) return this.#make(this.#fitted(cells));
+      const isUsual = cells.length === this.#usualWidth && cells.some(isFilled);
+      if (isUsual && !this.#isName(cells[cells.length - 1])) return this.#make(cells);
+      if (this.#isSkipped(cells)) continue;
+      if (this.#mayMerge) this.#refuseMerged();
+      return this.#isHeader(cells) ? NOTHING : this.#make(this.#fitted(cells));
     }
     return END;
   }
@@ -99,19 +126,59 @@ export class CsvParser implements BlockParser {
     return [this.#walker.start, this.#walker.end];
   }
 
-  #malformed(): SyntaxError {
+  get #row(): string {
     this.span();
-    const runsOn = /[\r\n]/.test(this.#walker.row.trimEnd());
-    return new (runsOn ? RunOnError : SyntaxError)(MALFORMED_QUOTES);
+    return this.#walker.row;
+  }
+
+  #malformed(): SyntaxError {
+    const runsOn = /[\r\n]/.test(this.#row.trimEnd());
+    return new (runsOn ? RunOnError : SyntaxError)(malformedQuotes(this.#row, this.#dialect!));
+  }
+
+  #refuseMerged(): void {
+    const lines = this.#row.split(/[\r\n]+/);
+    const isRow = (line: string): boolean =>
+      line.split(this.#dialect!.delimiter).length === this.#head.width;
+    if (lines.length === 1 || !lines.every(isRow)) return;
+    throw new FormatError(
+      `a pair of quotes joins ${lines.length} lines here, each of which could be a row. ${NO_QUOTING} If they are one row, give { quote: true }.`,
+    );
   }
 
   #isSkipped(cells: readonly string[]): boolean {
-    const { delimiter, width } = this.#head;
-    if (this.#options.keepEmptyRows && cells.length === width) return false;
-    if (cells.some((cell) => cell.trim() !== '')) return false;
+    if (this.#options.keepEmptyRows && cells.length === this.#head.width) return false;
     // Only the text tells a quoted empty cell from nothing at all.
-    this.span();
-    return isBlank(this.#walker.row, delimiter);
+    return (
+      cells.every((cell) => cell.trim() === '') && isBlank(this.#row, this.#dialect!.delimiter)
+    );
+  }
+
+  #isName(cell: string): boolean {
+    return (
+      cell !== '' && this.#initials[cell.charCodeAt(0) & 127] === 1 && this.#headerNames.has(cell)
+    );
+  }
+
+  /** Whether the row starts another file that was joined to this one. */
+  #isHeader(given: readonly string[]): boolean {
+    const { header } = this.#head;
+    const isMarked = given[0].startsWith('\ufeff');
+    const cells = (isMarked && cellsOfRow(this.#row.slice(1), this.#dialect!)) || given;
+    const isName = (cell: string, index: number): boolean =>
+      index < header.length ? this.#headerNames.has(cell) : cell === '';
+    if (this.#headerNames.size === 0 || cells.length < header.length || !cells.every(isName))
+      return false;
+    if (header.some((name, index) => name !== cells[index])) {
+      if (!header.every((name) => cells.includes(name))) return false;
+      throw new FormatError(
+        'this row is the header in another order, as if files that differ were joined. Read them apart. If it is data, give { keepRepeatedHeaders: true }.',
+      );
+    }
+    if (header.length > 1 || isMarked || this.#options.keepRepeatedHeaders === false) return true;
+    throw new FormatError(
+      `${show(header[0])} could be data, or the header of another file that was joined to this one. Give keepRepeatedHeaders: true for the one, or false for the other.`,
+    );
   }
 
   #fitted(cells: string[]): string[] {
@@ -122,13 +189,19 @@ export class CsvParser implements BlockParser {
       while (cells.length < names.length) cells.push('');
       return cells;
     }
-    const remedy = surplus
+    let remedy = surplus
       ? 'Quote cells that hold the delimiter, or name every column with columns and give ragged.'
       : 'Give { ragged: true } if rows may differ in their empty cells at the end.';
+    const { quote, escape, padded, delimiter } = this.#dialect!;
+    if (quote !== false && this.#row.includes('"')) {
+      if (surplus && !padded && this.#row.includes(`${delimiter} "`))
+        remedy = 'If a space may stand before a quoted cell, give { trim: true }.';
+      else if (escape === undefined && this.#row.includes('\\"')) remedy = BACKSLASHES;
+      else if (!surplus) remedy += ` ${NO_QUOTING}`;
+    }
     throw new SyntaxError(
       `this row has ${counted(cells.length, 'cell')}, but the header has ` +
-        `${counted(names.length, 'column')}. ${remedy} ` +
-        'If a title stands above the header, give skipLines.',
+        `${counted(names.length, 'column')}. ${remedy} ${SKIP_TITLE}`,
     );
   }
 }
@@ -139,10 +212,10 @@ const counted = (count: number, noun: string): string =>
   `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 /** Slower than parsing a block whole, but a malformed row cannot swallow those after it. */
-function rowByRow(text: string, start: number, delimiter: string): (string[] | undefined)[] {
+function rowByRow(text: string, dialect: Dialect): (string[] | undefined)[] {
   const rows = [];
-  for (const walker = new RowWalker(text, start, delimiter); walker.advance();) {
-    rows.push(cellsOfRow(walker.row, delimiter));
+  for (const walker = new RowWalker(text, 0, dialect); walker.advance();) {
+    rows.push(cellsOfRow(walker.row, dialect));
   }
   return rows;
 }

@@ -1,5 +1,4 @@
 import { isUtf8 } from 'node:buffer';
-import { FormatError } from './format.js';
 import { LineWalker } from './line-breaks.js';
 
 /** Stands for bytes that are not text. Valid UTF-8 never decodes to a lone surrogate. */
@@ -8,15 +7,7 @@ const ANY_DAMAGE = /\p{Surrogate}/gu;
 
 export const NOT_IN_ENCODING =
   'this line is not valid UTF-8, or the encoding stated. Give the encoding that the file was ' +
-  "saved in, as in { encoding: 'windows-1252' }.";
-
-/** How files that are not UTF-8 text at all begin. Skipping their bad lines would leave nonsense. */
-const SIGNATURES: readonly (readonly [RegExp, string])[] = [
-  [/^(fffe|(?!00)..00(?!00)..00)/, "is UTF-16. Give { encoding: 'utf-16le' }."],
-  [/^(feff|00(?!00)..00(?!00)..)/, "is UTF-16. Give { encoding: 'utf-16be' }."],
-  [/^1f8b/, 'is gzipped. End its name in .gz, or give { gzip: true }.'],
-  [/^504b0304/, 'is a zip archive or a workbook, not text. Unpack it, or save it as text.'],
-];
+  "saved in, as in { encoding: 'windows-1252' }. For a few stray bytes, give { invalidBytes: 'replace' }.";
 
 export interface BlockText {
   readonly text: string;
@@ -29,23 +20,23 @@ export function markLength(bytes: Buffer): number {
   return bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0;
 }
 
-export function refuseOtherContent(fileStart: Buffer): void {
-  const start = fileStart.toString('hex', 0, 4);
-  const found = SIGNATURES.find(([signature]) => signature.test(start));
-  if (found !== undefined) throw new FormatError(`the file ${found[1]}`);
-}
-
 /** The text of a block, less the byte order mark of a file's first. */
-export function decodeBlock(block: Buffer, first: boolean): BlockText {
+export function decodeBlock(block: Buffer, first: boolean, replaces: boolean): BlockText {
   // The mark is left out before decoding, or it would make an ASCII block a two-byte string.
   const bytes = first ? block.subarray(markLength(block)) : block;
-  if (isUtf8(bytes)) return { text: bytes.toString(), damaged: false };
+  const damaged = !replaces && !isUtf8(bytes);
+  const text = damaged ? markDamage(bytes) : bytes.toString();
+  // Log rotation leaves zeros before the next line that is written.
+  return { text: bytes.includes(0) ? text.replace(/(?<![^\r\n])\0+/g, '') : text, damaged };
+}
+
+function markDamage(bytes: Buffer): string {
   let text = '';
   for (const lines = new LineWalker(bytes.toString('latin1')); lines.advance();) {
     const line = bytes.subarray(lines.start, lines.position);
     text += isUtf8(line) ? line.toString() : line.toString().replaceAll('\ufffd', DAMAGE);
   }
-  return { text, damaged: true };
+  return text;
 }
 
 export function isDamaged(text: string): boolean {

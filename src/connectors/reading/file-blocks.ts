@@ -2,7 +2,7 @@ import { InputError } from '../../core/errors.js';
 import type { Flow } from '../../core/flow.js';
 import { BlockCutter, type ByteSource, type Cut, MAX_RECORD_BYTES } from './block-cutter.js';
 import { type BlockPlan, FileCursor } from './block-plan.js';
-import { decodeBlock, refuseOtherContent } from './decode-block.js';
+import { decodeBlock } from './decode-block.js';
 import { FileBytes } from './file-bytes.js';
 import { type BlockParser, type BlockPlace, type Format, FormatError } from './format.js';
 import { countLineBreaks } from './line-breaks.js';
@@ -31,7 +31,7 @@ export interface Block extends BlockPlace {
 export interface ReaderSetup {
   readonly subtaskIndex: number;
   readonly flow: Flow;
-  readonly format: Format;
+  readonly tooLong: Format['tooLong'];
   readonly newParser: () => BlockParser;
 }
 
@@ -53,6 +53,7 @@ export class FileBlocks {
   /** A stream's lines are counted as they pass; a plain file's only when a fault asks for them. */
   readonly #isStream: boolean;
   readonly #counted = { offset: 0, lines: 0 };
+  readonly #replaces: boolean;
   #needsHead: boolean;
 
   constructor(plan: BlockPlan, fileIndex: number, setup: ReaderSetup) {
@@ -65,11 +66,8 @@ export class FileBlocks {
     this.#isStream = !(this.#bytes instanceof FileBytes);
     this.#parser = parser;
     this.#needsHead = parser.readHead !== undefined;
-    const lastBoundary = (bytes: Buffer, first: boolean): number => {
-      if (first) refuseOtherContent(bytes);
-      return parser.lastBoundary(bytes, first);
-    };
-    this.#cutter = new BlockCutter(this.#bytes, lastBoundary, plan.blockBytes);
+    this.#replaces = plan.replaces;
+    this.#cutter = new BlockCutter(this.#bytes, parser.lastBoundary.bind(parser), plan.blockBytes);
   }
 
   claim(): Block | 'not yet' | 'done' {
@@ -113,13 +111,13 @@ export class FileBlocks {
     try {
       const cut = this.#cutter.cut(offset);
       if (cut === 'too long') {
-        const [record, question] = this.#setup.format.tooLong;
+        const [record, question] = this.#setup.tooLong;
         const limit = `${MAX_RECORD_BYTES / 2 ** 20} MB`;
         throw new FormatError(`this ${record} is over the limit of ${limit}. ${question}`);
       }
       if (cut === 'not yet' || offset > 0) return cut;
-      refuseOtherContent(cut.bytes);
-      if (this.#needsHead) this.#parser.readHead!(decodeBlock(cut.bytes, true).text);
+      if (this.#needsHead)
+        this.#parser.readHead!(decodeBlock(cut.bytes, true, this.#replaces).text);
       this.#needsHead = false;
       return cut;
     } catch (error) {

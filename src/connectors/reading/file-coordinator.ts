@@ -35,7 +35,7 @@ export function readerCoordinator(
   if (pipe) throw cannotReplay(`The input ${pipe.name}`, 'Save it to a file and read that');
 
   const saved = setup.restored as SavedReader | undefined;
-  const what = `${name} with ${JSON.stringify(decoding)}`;
+  const what = `${name} with ${JSON.stringify(decoding, ['gzip', 'encoding'])}`;
   checkUnchanged(saved, what);
   const stamps = stampFiles(files, saved?.stamps);
   const { blockBytes } = saved ?? plan;

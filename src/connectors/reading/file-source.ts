@@ -1,14 +1,15 @@
 import { Attention, NO_TIME, type Push, Signal, type Time } from '../../core/flow.js';
+import { isThenable, promiseError } from '../../core/promises.js';
 import { specialise } from '../../core/specialise.js';
 import type { Host } from '../../operators/host.js';
 import type { Source } from '../../operators/operator.js';
 import { sideEmitter } from '../../operators/user-context.js';
-import { type BadRecordOutlet, BadRecords, type OnBadRecord } from './bad-records.js';
+import { type BadRecordOutlet, BadRecords } from './bad-records.js';
 import type { BlockPlan } from './block-plan.js';
 import { BlockReader } from './block-reader.js';
 import { decodeBlock } from './decode-block.js';
-import { type Block, locate } from './file-blocks.js';
-import { type BlockParser, END, type Format } from './format.js';
+import { type Block, locate, type ReaderSetup } from './file-blocks.js';
+import { type BlockParser, END, FormatError, type OnBadRecord } from './format.js';
 import { BlockLog, type ReaderNote, takenFrom } from './progress.js';
 
 /** A block whose records are being pushed. */
@@ -21,32 +22,50 @@ interface OpenBlock {
   ended: boolean;
 }
 
-function pushKernel(push: Push, time: Time, attention: Int32Array, end: symbol) {
+/** What a reader's format and options come to. */
+export interface Reading extends Pick<ReaderSetup, 'tooLong' | 'newParser'> {
+  readonly name: string;
+  readonly parse: ((value: never) => unknown) | undefined;
+  readonly onBadRecord: OnBadRecord;
+}
+
+type Parse = ((value: unknown) => unknown) | false;
+
+function pushKernel(push: Push, parse: Parse, time: Time, attention: Int32Array, end: symbol) {
   return (open: OpenBlock, budget: number): number => {
     const { bad, damaged } = open;
     const { parser } = open.block;
     let count = 0;
     do {
       let record: unknown;
+      open.taken++;
       try {
         record = parser.next();
+        if (typeof record === 'symbol') {
+          if (record !== end) continue;
+          open.ended = true;
+          break;
+        }
+        if (damaged && bad.isDamaged()) throw new SyntaxError();
+        if (parse !== false) record = parse(record);
       } catch (error) {
-        open.taken++;
         bad.report(error);
         continue;
       }
-      if (typeof record === 'symbol' && record === end) {
-        open.ended = true;
-        break;
-      }
-      open.taken++;
-      if (damaged && bad.isDamaged()) bad.report();
-      else {
-        push(record, time);
-        count++;
-      }
+      push(record, time);
+      count++;
     } while (count < budget && attention[Attention.EndTurn] === 0);
     return count;
+  };
+}
+
+/** An async `parse` is the job's fault and not the record's, so it must not be skipped as one. */
+function checkedParse({ parse, name }: Reading): Parse {
+  if (parse === undefined) return false;
+  return (value) => {
+    const record = parse(value as never);
+    if (isThenable(record)) throw new FormatError(promiseError(record, `${name}'s parse`).message);
+    return record;
   };
 }
 
@@ -65,29 +84,32 @@ export class FileSource implements Source {
   done = false;
   readonly #host: Host;
   readonly #plan: BlockPlan;
-  readonly #format: Format;
   readonly #outlet: BadRecordOutlet;
   readonly #pushRecords: ReturnType<typeof pushKernel>;
   readonly #log: BlockLog | undefined;
-  #blocks: BlockReader | undefined;
+  readonly #blocks: BlockReader;
   #open: OpenBlock | undefined;
 
-  constructor(host: Host, format: Format, onBadRecord: OnBadRecord) {
+  constructor(host: Host, reading: Reading) {
     this.#host = host;
     this.#plan = host.shared as BlockPlan;
-    this.#format = format;
-    this.#outlet = { policy: onBadRecord, counter: host.counter, emitTo: sideEmitter(host) };
-    this.#pushRecords = specialise(pushKernel)(host.out.push, NO_TIME, host.flow.attention, END);
+    const { subtaskIndex, flow } = host;
+    this.#blocks = new BlockReader(this.#plan, { ...reading, subtaskIndex, flow });
+    this.#outlet = {
+      policy: reading.onBadRecord,
+      counter: host.counter,
+      emitTo: sideEmitter(host),
+    };
+    this.#pushRecords = specialise(pushKernel)(
+      host.out.push,
+      checkedParse(reading),
+      NO_TIME,
+      flow.attention,
+      END,
+    );
     const { checkpoints, repeatable, readers } = this.#plan;
-    const heard = checkpoints?.heard.subarray(host.subtaskIndex);
+    const heard = checkpoints?.heard.subarray(subtaskIndex);
     this.#log = heard && new BlockLog(repeatable ? readers : 1, heard);
-  }
-
-  async open(): Promise<void> {
-    const { subtaskIndex, flow } = this.#host;
-    const format = this.#format;
-    const newParser = await format.prepare();
-    this.#blocks = new BlockReader(this.#plan, { subtaskIndex, flow, format, newParser });
   }
 
   get owesRecords(): boolean {
@@ -112,7 +134,7 @@ export class FileSource implements Source {
   }
 
   close(): void {
-    this.#blocks?.close();
+    this.#blocks.close();
   }
 
   #finish({ fileIndex, after, turn }: Block): void {
@@ -122,7 +144,7 @@ export class FileSource implements Source {
   }
 
   #openBlock(): OpenBlock | undefined {
-    const block = this.#blocks!.next();
+    const block = this.#blocks.next();
     this.done = block === 'done';
     if (typeof block === 'string') return undefined;
     const { ordered, checkpoints } = this.#plan;
@@ -133,7 +155,7 @@ export class FileSource implements Source {
       this.#host.flow.wake();
       return undefined;
     }
-    const { text, damaged } = decodeBlock(block.bytes, block.first);
+    const { text, damaged } = decodeBlock(block.bytes, block.first, this.#plan.replaces);
     try {
       block.parser.load(text, block);
     } catch (error) {

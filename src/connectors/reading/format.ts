@@ -1,3 +1,37 @@
+import type { OutputTag } from '../../core/output-tag.js';
+import type { BoundedOption } from '../iterables.js';
+
+/** A record that could not be read. */
+export interface BadRecord {
+  readonly file: string;
+  /** The line on which it starts, from 1. */
+  readonly line: number;
+  readonly text: string;
+  /** What is wrong with it. */
+  readonly error: string;
+}
+
+export type OnBadRecord = 'fail' | 'skip' | OutputTag<BadRecord>;
+
+export interface ParseOption<Value, T> {
+  /** Turns what was read into the record. What it throws makes a bad record. */
+  parse?(value: Value): T;
+}
+
+export interface ReadOptions extends BoundedOption {
+  /** For files with no byte order mark: any label that the web knows. UTF-8 by default. */
+  readonly encoding?: string;
+  /** Bytes that are not in the encoding make a bad record, or with `'replace'` become U+FFFD. */
+  readonly invalidBytes?: 'fail' | 'replace';
+  /** Whether to unpack the input. By default, files whose names end in `.gz` are. */
+  readonly gzip?: boolean;
+  /** `'fail'` by default. Records that are skipped or sent to a tag are counted in `badRecords`. */
+  readonly onBadRecord?: OnBadRecord;
+}
+
+/** What `BlockParser.next` returns for a row that gives no record, but that checkpoints count as one. */
+export const NOTHING = Symbol('no record');
+
 /** What `BlockParser.next` returns when its block has no more records. */
 export const END = Symbol('end of block');
 
@@ -24,15 +58,15 @@ export interface BlockParser {
   span(): readonly [start: number, end: number];
 }
 
-export interface Format {
+export interface Format<Options = unknown> {
   /** The method of the environment that reads it. */
   readonly name: string;
   /** The names of its own options. */
   readonly options: readonly string[];
   /** Completes "this ... is over the limit", and suggests why. */
   readonly tooLong: readonly [record: string, question: string];
-  /** Loads what the format needs. The function that it gives is called once for each file. */
-  prepare(): Promise<() => BlockParser>;
+  /** Checks the options. The function that it gives is called once for each file. */
+  parsers(options: Options): () => BlockParser;
 }
 
 /** A fault after which nothing in the file can be trusted, so `onBadRecord` does not apply. */

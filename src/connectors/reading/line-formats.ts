@@ -1,10 +1,21 @@
-import { messageOf } from '../../core/errors.js';
 import { type BlockParser, END, type Format } from './format.js';
+import {
+  holdsSeveral,
+  keepsBigIntegers,
+  mayBeRounded,
+  ONE_A_LINE,
+  parseExactly,
+  type ReadJsonOptions,
+} from './json-values.js';
 import { lastLineEnd, LineWalker } from './line-breaks.js';
 
 class LineParser implements BlockParser {
-  readonly lastBoundary = lastLineEnd;
   protected lines = new LineWalker('');
+
+  lastBoundary(bytes: Buffer): number {
+    // The hole that log rotation leaves is as long as the old log, and is no part of a line.
+    return lastLineEnd(bytes) || (bytes.equals(Buffer.alloc(bytes.length)) ? bytes.length : 0);
+  }
 
   load(text: string): void {
     this.lines = new LineWalker(text);
@@ -20,33 +31,66 @@ class LineParser implements BlockParser {
 }
 
 class JsonLineParser extends LineParser {
+  constructor(readonly isExact: boolean) {
+    super();
+  }
+
   override next(): unknown {
     const { lines } = this;
     while (lines.advance()) {
       const { line } = lines;
-      if (line.charCodeAt(0) > 0x20 || line.trim() !== '') return parseLine(line);
+      if (line.charCodeAt(0) > 0x20 || line.trim() !== '') return this.#parse(line);
     }
     return END;
   }
-}
 
-function parseLine(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch (cause) {
-    const hint = /^\s*\[|,\s*$/.test(line) ? ' If the file is one array, use readJsonArray.' : '';
-    throw new SyntaxError(`this line is not JSON (${messageOf(cause)}).${hint}`);
+  #parse(line: string): unknown {
+    let value: unknown;
+    try {
+      value = JSON.parse(line);
+    } catch (cause) {
+      return this.#recover(line, cause as Error);
+    }
+    return this.isExact && mayBeRounded(value) ? parseExactly(line) : value;
+  }
+
+  #recover(line: string, cause: Error): unknown {
+    // Files that are joined keep their byte order marks.
+    if (line[0] === '\ufeff') return this.#parse(line.trimStart());
+    // A crash leaves zeros in place of a record's end, and the next record follows them.
+    const hole = /\0+/.exec(line);
+    if (hole !== null && (line[hole.index + hole[0].length] ?? '{') === '{') {
+      const { lines } = this;
+      lines.end += hole.index - line.length;
+      lines.position = lines.end + hole[0].length;
+      return this.#parse(line.slice(0, hole.index));
+    }
+    if (holdsSeveral(line, cause)) {
+      throw new SyntaxError(
+        `this line holds JSON values with nothing between them. ${ONE_A_LINE}.`,
+      );
+    }
+    let hint = '';
+    if (/^\s*\[|,\s*$/.test(line)) hint = ' If the file is one array, use readJsonArray.';
+    else if (line.trim() === '{')
+      hint = ` Do its values span lines? ${ONE_A_LINE}. For an array in an object, use readJsonArray with the option at.`;
+    throw new SyntaxError(`this line is not JSON (${cause.message}).${hint}`);
   }
 }
 
-function lineFormat(name: string, Parser: new () => BlockParser): Format {
-  return {
-    name,
-    options: [],
-    tooLong: ['line', 'Is the file text, with a record on each line?'],
-    prepare: async () => () => new Parser(),
-  };
-}
+export const LINES: Format = {
+  name: 'readLines',
+  options: [],
+  tooLong: ['line', 'Is the file text, with a record on each line?'],
+  parsers: () => () => new LineParser(),
+};
 
-export const LINES = lineFormat('readLines', LineParser);
-export const JSON_LINES = lineFormat('readJsonLines', JsonLineParser);
+export const JSON_LINES: Format<ReadJsonOptions> = {
+  name: 'readJsonLines',
+  options: ['bigIntegers'],
+  tooLong: ['line', `Are there many values with nothing between them? ${ONE_A_LINE}.`],
+  parsers(options) {
+    const isExact = keepsBigIntegers(options);
+    return () => new JsonLineParser(isExact);
+  },
+};

@@ -1,8 +1,10 @@
-import { pipeline, Readable } from 'node:stream';
 import { InputError, messageOf } from '../../core/errors.js';
 import type { ByteSource } from './block-cutter.js';
-import { type BlockPlan, isBigStream, isGzipped, isStream } from './block-plan.js';
+import { type BlockPlan, isGzipped, isWorthSharing } from './block-plan.js';
+import { encodingOf, HEAD_BYTES, transcoder } from './content.js';
 import { FileBytes } from './file-bytes.js';
+import type { InputFile } from './find-files.js';
+import { gunzip } from './gunzip.js';
 import { openPipe } from './pipes.js';
 import { SharedBytes } from './shared-bytes.js';
 import { type ByteStream, StreamBytes } from './stream-bytes.js';
@@ -11,7 +13,8 @@ import { type ByteStream, StreamBytes } from './stream-bytes.js';
 const LEAST_CHUNK_BYTES = 16 * 1024;
 const MOST_CHUNK_BYTES = 512 * 1024;
 const USUAL_PACKING = 4;
-const NEVER_IN_UTF8 = 0xff;
+/** A pipe's first records must not wait for more than a byte order mark. */
+const PIPE_HEAD_BYTES = 3;
 
 /** The content of an input as UTF-8. `wake` is called when bytes that had not come are there. */
 export function openBytes(
@@ -21,9 +24,20 @@ export function openBytes(
   wake: () => void,
 ): ByteSource {
   const file = plan.files[fileIndex];
-  if (!isStream(file, plan)) return storedBytes(plan, fileIndex);
+  if (file.pipe === undefined && !isGzipped(file, plan)) {
+    const bytes = storedBytes(plan, fileIndex);
+    let isPlain = false;
+    try {
+      const head = Buffer.allocUnsafe(HEAD_BYTES);
+      isPlain =
+        encodingOf(head.subarray(0, bytes.read(head, 0)), plan.encoding, file.name) === 'utf-8';
+      if (isPlain) return bytes;
+    } finally {
+      if (!isPlain) bytes.close();
+    }
+  }
   const open = (): ByteStream => openStream(plan, fileIndex);
-  return plan.windows && isBigStream(file, plan)
+  return plan.windows && isWorthSharing(file)
     ? new SharedBytes(plan, fileIndex, subtaskIndex, open, wake)
     : new StreamBytes(open(), file.pipe !== undefined, wake);
 }
@@ -39,58 +53,43 @@ function openStream(plan: BlockPlan, fileIndex: number): ByteStream {
   const bytes = storedBytes(plan, fileIndex);
   const wanted = file.pipe ? Infinity : Math.max(LEAST_CHUNK_BYTES, file.sizeBytes);
   const chunkBytes = Math.min(wanted, MOST_CHUNK_BYTES);
-  const raw = file.pipe ? openPipe(file.pipe) : chunksOf(bytes, chunkBytes);
+  const pipe = file.pipe && openPipe(file.pipe);
+  const raw = pipe?.[Symbol.asyncIterator]() ?? chunksOf(bytes, chunkBytes);
   const unpacked = isGzipped(file, plan) ? gunzip(raw, chunkBytes * USUAL_PACKING) : raw;
-  const text = plan.encoding === 'utf-8' ? unpacked : toUtf8(unpacked, plan.encoding);
   return {
-    chunks: explained(text, file.name),
+    chunks: explained(asUtf8(unpacked, file, plan), file.name),
     close() {
-      raw.destroy();
-      unpacked.destroy();
+      // Ending the generator keeps a read that is under way from opening the file again.
+      if (pipe) pipe.destroy();
+      else void raw.return!(undefined);
       bytes.close();
     },
   };
 }
 
-function chunksOf(bytes: FileBytes, chunkBytes: number): Readable {
-  let position = 0;
-  return new Readable({
-    read() {
-      const chunk = Buffer.allocUnsafe(chunkBytes);
-      const count = bytes.read(chunk, position);
-      position += count;
-      this.push(count > 0 ? chunk.subarray(0, count) : null);
-    },
-  });
+function* chunksOf(bytes: FileBytes, chunkBytes: number): Generator<Buffer> {
+  for (let position = 0, count; ; position += count) {
+    const chunk = Buffer.allocUnsafe(chunkBytes);
+    if ((count = bytes.read(chunk, position)) === 0) return;
+    yield chunk.subarray(0, count);
+  }
 }
 
-function gunzip(packed: Readable, chunkSize: number): Readable {
-  // Loaded on demand, as every thread of every job loads this module.
-  const zlib = process.getBuiltinModule('node:zlib');
-  // Errors reach whoever reads the result.
-  return pipeline(packed, zlib.createGunzip({ chunkSize }), () => {});
-}
-
-/** Bytes that are invalid in the encoding come out invalid in UTF-8, and so fault their own line. */
-async function* toUtf8(chunks: AsyncIterable<Buffer>, encoding: string): AsyncGenerator<Buffer> {
-  const lenient = new TextDecoder(encoding);
-  // Only a strict decoder tells a fault from a U+FFFD that the text really holds.
-  const strict = new TextDecoder(encoding, { fatal: true });
-  let faulty = false;
-  const convert = (chunk?: Buffer): Buffer => {
-    const options = { stream: chunk !== undefined };
-    try {
-      if (!faulty) strict.decode(chunk, options);
-    } catch {
-      faulty = true;
-    }
-    const bytes = Buffer.from(lenient.decode(chunk, options));
-    if (!faulty) return bytes;
-    for (let at = 0; (at = bytes.indexOf('\ufffd', at)) >= 0;) bytes[at] = NEVER_IN_UTF8;
-    return bytes;
-  };
-  for await (const chunk of chunks) yield convert(chunk);
-  yield convert();
+async function* asUtf8(
+  chunks: AsyncIterator<Buffer> | Iterator<Buffer>,
+  { name, pipe }: InputFile,
+  plan: BlockPlan,
+): AsyncGenerator<Buffer> {
+  const next = async (): Promise<Buffer | undefined> => (await chunks.next()).value;
+  const isEnough = (head: Buffer): boolean =>
+    pipe ? head.length >= PIPE_HEAD_BYTES || head.includes('\n') : head.length >= HEAD_BYTES;
+  let head = (await next()) ?? Buffer.alloc(0);
+  for (let more; !isEnough(head) && (more = await next());) head = Buffer.concat([head, more]);
+  const encoding = encodingOf(head.subarray(0, HEAD_BYTES), plan.encoding, name);
+  const convert = encoding === 'utf-8' ? undefined : transcoder(encoding, !plan.replaces);
+  for (let chunk: Buffer | undefined = head; chunk; chunk = await next())
+    yield convert?.(chunk) ?? chunk;
+  if (convert) yield convert();
 }
 
 async function* explained(chunks: AsyncIterable<Buffer>, name: string): AsyncGenerator<Buffer> {

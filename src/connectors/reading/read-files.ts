@@ -1,38 +1,36 @@
-import { checkFlag, checkOptions, checkText } from '../../core/checks.js';
+import { checkFlag, checkFunction, checkOptions, checkText } from '../../core/checks.js';
 import { PlanError, show } from '../../core/errors.js';
 import { isOutputTag } from '../../core/output-tag.js';
 import type { SourceDefinition } from '../../operators/operator.js';
-import type { BoundedOption } from '../iterables.js';
 import { CountingSource } from '../replay.js';
-import type { OnBadRecord } from './bad-records.js';
+import { checkEncoding } from './content.js';
 import { type FileList, listCoordinator, readerCoordinator } from './file-coordinator.js';
 import { FileSource } from './file-source.js';
 import { findFiles, findInputs, releaseInputs, STDIN } from './find-files.js';
-import type { Format } from './format.js';
+import type { Format, ParseOption, ReadOptions } from './format.js';
 
 /** A file, a folder or a glob, or several. The readers also take `'-'` for stdin. */
 export type Paths = string | readonly string[];
 
-export interface ReadOptions extends BoundedOption {
-  /** Any label that `TextDecoder` knows. UTF-8 by default. */
-  readonly encoding?: string;
-  /** Whether to unpack the input. By default, files whose names end in `.gz` are. */
-  readonly gzip?: boolean;
-  /** `'fail'` by default. Records that are skipped or sent to a tag are counted in `badRecords`. */
-  readonly onBadRecord?: OnBadRecord;
-}
-
-const COMMON_OPTIONS = ['encoding', 'gzip', 'onBadRecord', 'bounded'];
+const COMMON_OPTIONS = ['parse', 'encoding', 'invalidBytes', 'gzip', 'onBadRecord', 'bounded'];
 
 /** The records of files in some format. */
-export function fileSource(format: Format, paths: Paths, options: ReadOptions): SourceDefinition {
-  const { name } = format;
+export function fileSource<Options extends ReadOptions & ParseOption<never, unknown>>(
+  format: Format<Options>,
+  paths: Paths,
+  options: Options,
+): SourceDefinition {
+  const { name, tooLong } = format;
   const patterns = checkPaths(name, paths);
   if (typeof options === 'string') {
     throw new PlanError(`${name} takes several paths in an array, but got ${show(options)} apart.`);
   }
   checkOptions(name, options, [...COMMON_OPTIONS, ...format.options]);
-  const { onBadRecord = 'fail' } = options;
+  const { parse, invalidBytes = 'fail', onBadRecord = 'fail' } = options;
+  if (parse !== undefined) checkFunction('The option parse', parse);
+  if (invalidBytes !== 'fail' && invalidBytes !== 'replace') {
+    throw new PlanError(`invalidBytes must be 'fail' or 'replace', but is ${show(invalidBytes)}.`);
+  }
   const tagged = isOutputTag(onBadRecord);
   if (!tagged && onBadRecord !== 'fail' && onBadRecord !== 'skip') {
     throw new PlanError(
@@ -41,8 +39,10 @@ export function fileSource(format: Format, paths: Paths, options: ReadOptions): 
   }
   const decoding = {
     gzip: checkFlag('The option gzip', options.gzip),
-    encoding: checkEncoding(options.encoding ?? 'utf-8'),
+    encoding: checkEncoding(options.encoding),
+    replaces: invalidBytes === 'replace',
   };
+  const newParser = format.parsers(options);
   const readsStdin = patterns.includes(STDIN);
   return {
     name,
@@ -64,7 +64,7 @@ export function fileSource(format: Format, paths: Paths, options: ReadOptions): 
         throw error;
       }
     },
-    create: (host) => new FileSource(host, format, onBadRecord),
+    create: (host) => new FileSource(host, { name, tooLong, newParser, parse, onBadRecord }),
   };
 }
 
@@ -88,14 +88,4 @@ function checkPaths(name: string, paths: Paths): string[] {
   const given: readonly unknown[] = Array.isArray(paths) ? paths : [paths];
   if (given.length === 0) throw new PlanError(`${name} needs at least one path, but got none.`);
   return given.map((path) => checkText(`A path for ${name}`, path));
-}
-
-function checkEncoding(label: string): string {
-  try {
-    return new TextDecoder(label).encoding;
-  } catch {
-    throw new PlanError(
-      `The encoding ${show(label)} is unknown. Give one such as 'utf-16le' or 'windows-1252'.`,
-    );
-  }
 }

@@ -1,6 +1,7 @@
 import { type ByteSource, NOT_YET } from './block-cutter.js';
-import { type BlockPlan, FileCursor } from './block-plan.js';
+import { type BlockPlan, electFiller } from './block-plan.js';
 import { ByteWindow, GONE } from './byte-window.js';
+import { Convoy } from './convoy.js';
 import { type ByteStream, StreamBytes } from './stream-bytes.js';
 import { watching } from './word-watch.js';
 
@@ -14,6 +15,8 @@ export class SharedBytes implements ByteSource {
   readonly #openOwn: () => StreamBytes;
   readonly #watch: ReturnType<typeof watching>;
   readonly #closing = new AbortController();
+  readonly #convoy: Convoy | undefined;
+  readonly #fills: boolean;
   #own: StreamBytes | undefined;
 
   constructor(
@@ -25,25 +28,38 @@ export class SharedBytes implements ByteSource {
   ) {
     // Reset first, so that the others never see what it held before.
     new ByteWindow(plan.windows!, subtaskIndex).reset(fileIndex);
-    const filler = new FileCursor(plan, fileIndex).electFiller(subtaskIndex);
+    const filler = electFiller(plan, fileIndex, subtaskIndex);
     this.#fileIndex = fileIndex;
     this.#window = new ByteWindow(plan.windows!, filler);
     this.#openOwn = () => new StreamBytes(open(), false, wake);
     this.#watch = watching(wake);
-    if (filler === subtaskIndex) this.#fill(open());
+    this.#convoy = plan.convoy && new Convoy(plan.convoy, subtaskIndex, fileIndex);
+    this.#fills = filler === subtaskIndex;
+    if (this.#fills) this.#fill(open());
   }
 
   read(target: Buffer, position: number): number {
+    if (this.#own && this.#convoy) return this.#own.read(target, position);
     const { changes } = this.#window;
     const before = Atomics.load(changes, 0);
-    const count = this.#window.read(this.#fileIndex, target, position);
+    const needed = this.#convoy?.reach(position) ?? position;
+    let count = this.#window.read(this.#fileIndex, target, position, needed);
+    if (count === 0 || count === GONE) this.#leave();
+    // The filler's window goes to its next file, so it leaves last.
+    if (count === 0 && this.#fills && this.#convoy?.hasPassed === false) count = NOT_YET;
     if (count === NOT_YET) this.#watch(changes, before);
     return count === GONE ? (this.#own ??= this.#openOwn()).read(target, position) : count;
   }
 
   close(): void {
+    this.#leave();
     this.#closing.abort();
     this.#own?.close();
+  }
+
+  #leave(): void {
+    this.#convoy?.leave();
+    if (this.#convoy && !this.#fills) this.#window.wakeAll();
   }
 
   #fill({ chunks, close }: ByteStream): void {

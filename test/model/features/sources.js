@@ -11,6 +11,8 @@ const ENDLESS_EVENTS = 600;
 /** Makes a few hundred records fill several blocks of a file. */
 const PADDING = 'x'.repeat(60);
 
+const BIG = 2n ** 62n;
+
 const countOf = ({ integer, next }) => (next() < 0.05 ? integer(0, 2) : integer(100, 600));
 const recordAt = (n) => recordOf(eventAt(n));
 
@@ -25,29 +27,36 @@ const model = (_, { count, width, endless }) => ({
 const single = { model, choose: (random) => ({ count: countOf(random), width: 1 }) };
 
 /** A source that writes `files` before the first run, and reads them with `method`. */
-function reader(method, textFor) {
+function reader(method, textFor, options) {
   return {
     model,
     choose: (random) => ({
       count: Math.max(3, countOf(random)),
       files: random.integer(1, 3),
       gzip: random.next() < 0.25,
+      encoding: random.pick([undefined, undefined, 'utf8', 'utf16le']),
     }),
-    prepare({ count, files, gzip }, folder) {
+    prepare({ count, files, gzip, encoding }, folder) {
       mkdirSync(folder);
       for (const file of range(files)) {
         const [from, to] = [file, file + 1].map((at) => Math.floor((count * at) / files));
         const text = textFor(range(to - from, from).map(eventAt));
-        // Zeros after its end make a file big enough for the subtasks to share its unpacking.
-        const packed = Buffer.concat([gzipSync(text), Buffer.alloc((count % 2) * 300_000)]);
-        writeFileSync(join(folder, gzip ? `${file}.gz` : `${file}`), gzip ? packed : text);
+        const bytes = Buffer.from(encoding ? `\ufeff${text}` : text, encoding);
+        // The zeros make a file big enough for the subtasks to share its unpacking.
+        const zeros = Buffer.alloc((count % 2) * 300_000);
+        const members = [gzipSync(bytes.subarray(0, 999)), zeros, gzipSync(bytes.subarray(999))];
+        writeFileSync(
+          join(folder, gzip ? `${file}.gz` : `${file}`),
+          gzip ? Buffer.concat(members) : bytes,
+        );
       }
     },
-    build: (_, __, { env, folder, sized }) => sized(env[method](folder)),
+    build: (_, __, { env, folder, sized }) => sized(env[method](folder, options)),
   };
 }
 
-const lines = (toLine) => (events) => events.map((event) => `${toLine(event)}\n`).join('');
+const lines = (toLine) => (events) =>
+  events.map((event, index) => `${toLine(event, index)}\n`).join('');
 const padded = (event) => ({ ...event, padding: PADDING });
 
 /** The ways in which a function may keep its position. Each gives what to do around a `yield`. */
@@ -158,6 +167,24 @@ export const sources = {
   readCsv: reader(
     'readCsv',
     (events) => `k,t,v,padding\n${lines((event) => Object.values(padded(event)).join())(events)}`,
+  ),
+  'readJsonArray in an object': reader(
+    'readJsonArray',
+    (events) => {
+      const items = events.map((event) =>
+        JSON.stringify(padded(event)).replace('{', `{"id":${BIG + BigInt(event.v)},`),
+      );
+      return `{"page":[1],"items":[${items}],"next":{}}`;
+    },
+    { at: 'items', parse: ({ k, t, id }) => ({ k, t, v: Number(id - BIG) }) },
+  ),
+  'readCsv of joined files': reader(
+    'readCsv',
+    lines(
+      (event, index) =>
+        `${index % 30 ? '' : 'k, t, v, note\n'}${Object.values(event).join(', ')}, "${PADDING}\\"\n"`,
+    ),
+    { escape: '\\', schema: { v: 'integer', t: 'number', k: 'string' } },
   ),
   listFiles: {
     model,
