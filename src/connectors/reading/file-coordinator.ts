@@ -66,7 +66,7 @@ export async function listCoordinator(
   patterns: readonly string[],
   setup: CoordinatorSetup,
 ): Promise<Coordinator> {
-  const names = await findFiles(patterns);
+  const names = await findFiles(patterns, setup.restored);
   const counting = countingCoordinator(setup, 'listFiles', names.length);
   const { progress } = counting;
   if (!setup.checkpointing) return { shared: { names, pushedBefore: 0 }, progress };

@@ -1,7 +1,9 @@
-import { readdir, type Stats } from 'node:fs';
-import { stat } from 'node:fs/promises';
-import { isAbsolute, join, resolve } from 'node:path';
-import { messageOf, PlanError } from '../../core/errors.js';
+import type { Stats } from 'node:fs';
+import { readlink, realpath, stat } from 'node:fs/promises';
+import { basename, dirname, resolve } from 'node:path';
+import { PlanError } from '../../core/errors.js';
+import type { Found, PathTest } from './match-files.js';
+import { brokenLink, isAbsent, lookedIn, missing, unreadable } from './path-errors.js';
 import { type Pipe, releasePipe, reservePipe } from './pipes.js';
 
 export const STDIN = '-';
@@ -18,20 +20,68 @@ export interface InputFile {
   readonly pipe?: Pipe;
 }
 
-/** Expands paths, folders and globs to the names of files: each once, in order of path. */
-export async function findFiles(patterns: readonly string[]): Promise<string[]> {
-  const names = (await Promise.all(patterns.map(expand))).flat();
-  const byPath = new Map(names.map((name) => [resolve(name), name]));
-  return [...byPath.keys()].sort().map((path) => byPath.get(path)!);
+/** On demand, as it loads the glob library. */
+const matching = () => import('./match-files.js');
+
+/**
+ * Expands paths, folders and globs to the names of files: each once, in order of path. `restored`
+ * is what a checkpoint holds for the source.
+ */
+export async function findFiles(
+  patterns: readonly string[],
+  restored?: unknown,
+): Promise<string[]> {
+  const names = await list(patterns, false);
+  const count = (restored as { stamps?: { count: number } } | undefined)?.stamps?.count;
+  if (count === undefined || count <= names.length) return names;
+  // A checkpoint knows files by number, and one of format 1 also counted markers and links.
+  const all = await list(patterns, true).catch(() => names);
+  return all.length === count ? all : names;
+}
+
+async function list(patterns: readonly string[], keepsAll: boolean): Promise<string[]> {
+  const wanted: string[] = [];
+  const unwanted: string[] = [];
+  for (const pattern of patterns) {
+    if (/^![^(]/.test(pattern) && !(await statIfPresent(pattern))) unwanted.push(pattern.slice(1));
+    else wanted.push(pattern);
+  }
+  const excludes = unwanted.length > 0 ? (await matching()).matcherOf(unwanted) : () => false;
+  const found = await Promise.all(wanted.map((pattern) => expand(pattern, excludes, keepsAll)));
+  const files = new Map<string, Found>();
+  for (const file of found.flat()) {
+    const key = keepsAll ? file.path : file.real;
+    const other = files.get(key);
+    if (other === undefined || isBetterName(file, other)) files.set(key, file);
+  }
+  if (files.size === 0 && unwanted.length > 0) {
+    throw new PlanError(
+      `No file is left of ${JSON.stringify(patterns)}. A path that starts with ! only leaves out files that the others give.`,
+    );
+  }
+  return [...files.values()].sort((a, b) => (a.path < b.path ? -1 : 1)).map(({ name }) => name);
+}
+
+/** Prefers the path that ends most like the real one, as a link may lack its file's `.gz`. */
+function isBetterName(file: Found, other: Found): boolean {
+  function rank({ path, real }: Found): number {
+    let shared = 0;
+    while (shared < path.length && path.at(-1 - shared) === real.at(-1 - shared)) shared++;
+    return shared;
+  }
+  return rank(file) === rank(other) ? file.path <= other.path : rank(file) > rank(other);
 }
 
 /** As `findFiles`, with stdin last if it is named. Give the result to `releaseInputs` at the end. */
-export async function findInputs(patterns: readonly string[]): Promise<InputFile[]> {
+export async function findInputs(
+  patterns: readonly string[],
+  restored?: unknown,
+): Promise<InputFile[]> {
   const files: InputFile[] = [];
   try {
-    for (const name of await findFiles(patterns.filter((pattern) => pattern !== STDIN))) {
-      files.push(reserve(await describeFile(name)));
-    }
+    const paths = patterns.filter((pattern) => pattern !== STDIN);
+    const names = await findFiles(paths, restored);
+    for (const file of await Promise.all(names.map(describeFile))) files.push(reserve(file));
   } catch (error) {
     releaseInputs(files);
     throw error;
@@ -69,39 +119,56 @@ function reserve({ regular, ...file }: InputFile & { regular: boolean }): InputF
   }
 }
 
-async function expand(pattern: string): Promise<string[]> {
+async function expand(
+  pattern: string,
+  excludes: PathTest,
+  keepsMarkers: boolean,
+): Promise<Found[]> {
   // What exists is taken literally, so `data [1].txt` is a name and not a glob.
   const stats = await statIfPresent(pattern);
-  if (stats?.isDirectory()) {
-    const names = await match('**', pattern);
-    if (names.length > 0) return names.map((name) => join(pattern, name));
-    throw new PlanError(`The folder ${pattern} holds no files, hidden ones aside.`);
+  if (stats?.isDirectory() === false) {
+    const path = resolve(pattern);
+    // The pipe behind /dev/fd/63 has no path.
+    const real = await realpath(path).catch(() => path);
+    return excludes(path, basename(path)) ? [] : [{ name: pattern, path, real, isFolder: false }];
   }
-  if (stats !== undefined) return [pattern];
 
-  const { isDynamicPattern } = await import('tinyglobby');
-  if (!isDynamicPattern(pattern)) throw missing(pattern);
-  const names = await match(pattern, '.');
-  if (names.length > 0) return names;
-  throw new PlanError(`No file matches ${pattern}${lookedIn(pattern)}.`);
+  const { hasMagic, isMarker, match } = await matching();
+  let excluded = false;
+  const skips: PathTest = (path, name) => excludes(path, name) && (excluded = true);
+  const skipsInFolder: PathTest = (path, name) =>
+    (!keepsMarkers && isMarker(name)) || skips(path, name);
+  const filesIn = async (folder: string): Promise<Found[]> =>
+    (await match(folder, '**', skipsInFolder)).filter(({ isFolder }) => !isFolder);
+  if (stats !== undefined) {
+    const files = await filesIn(pattern);
+    if (files.length > 0 || excluded) return files;
+    throw new PlanError(
+      `The folder ${pattern} holds no files, aside from names that start with . or _. Name those to read them.`,
+    );
+  }
+
+  const target = await readlink(pattern).catch(() => undefined);
+  if (target !== undefined) throw brokenLink(pattern, target);
+  // Leading folders that exist are literal too.
+  let base = dirname(pattern);
+  while (base !== dirname(base) && !(await statIfPresent(base))) base = dirname(base);
+  const rest = pattern.slice(base === '.' ? 0 : base.length).replace(/^\/+/, '');
+  if (!rest.includes('\\') && !hasMagic(rest, { magicalBraces: true })) throw missing(pattern);
+  const matches = await match(base, rest, skips);
+  const folders = matches.filter(({ isFolder }) => isFolder);
+  const inFolders = rest.endsWith('*') ? [] : folders.map(({ name }) => filesIn(name));
+  const files = [
+    matches.filter(({ isFolder }) => !isFolder),
+    ...(await Promise.all(inFolders)),
+  ].flat();
+  if (files.length > 0 || excluded) return files;
+  const advice =
+    folders.length > 0 && /(?<!\*)\*$/.test(rest)
+      ? ` It matches folders: to read them, give ${pattern}/`
+      : '';
+  throw new PlanError(`No file matches ${pattern}${lookedIn(pattern)}.${advice}`);
 }
-
-async function match(pattern: string, cwd: string): Promise<string[]> {
-  const { glob } = await import('tinyglobby');
-  // tinyglobby passes over a folder that it cannot list, which would lose its records in silence.
-  let failure: PlanError | undefined;
-  const list = (path: string, options: { withFileTypes: true }, done: Listed): void =>
-    readdir(path, options, (error, entries) => {
-      if (error !== null && !isAbsent(error)) failure ??= unreadable(path, error);
-      done(error, entries);
-    });
-  const fs = { readdir: list as typeof readdir };
-  const names = await glob(pattern, { cwd, absolute: isAbsolute(pattern), fs });
-  if (failure !== undefined) throw failure;
-  return names;
-}
-
-type Listed = (error: Error | null, entries: unknown[]) => void;
 
 async function statIfPresent(name: string): Promise<Stats | undefined> {
   try {
@@ -110,21 +177,4 @@ async function statIfPresent(name: string): Promise<Stats | undefined> {
     if (isAbsent(error)) return undefined;
     throw unreadable(name, error);
   }
-}
-
-function isAbsent(error: unknown): boolean {
-  const { code } = error as NodeJS.ErrnoException;
-  return code === 'ENOENT' || code === 'ENOTDIR' || code === 'ENAMETOOLONG';
-}
-
-function missing(name: string): PlanError {
-  return new PlanError(`The file ${name} does not exist${lookedIn(name)}.`);
-}
-
-function unreadable(name: string, cause: unknown): PlanError {
-  return new PlanError(`${name} cannot be read: ${messageOf(cause)}`, { cause });
-}
-
-function lookedIn(name: string): string {
-  return isAbsolute(name) ? '' : ` (looked in ${process.cwd()})`;
 }

@@ -51,7 +51,7 @@ export function fileSource<Options extends ReadOptions & ParseOption<never, unkn
     tags: tagged ? [onBadRecord] : [],
     inputFiles: () => findFiles(patterns.map((path) => (path === STDIN ? '/dev/stdin' : path))),
     async coordinate(setup) {
-      const files = await findInputs(patterns);
+      const files = await findInputs(patterns, setup.restored);
       const release = async (): Promise<void> => releaseInputs(files);
       try {
         return {
