@@ -1,4 +1,5 @@
-import { rename, stat } from 'node:fs/promises';
+import { createReadStream } from 'node:fs';
+import { open, rename, stat, writeFile } from 'node:fs/promises';
 import { unlessMissing } from '../../core/system-errors.js';
 import type { Publisher, TargetSetup } from './publisher.js';
 import { type StagedFile, stagedName, type Staging } from './staging.js';
@@ -63,10 +64,28 @@ export async function singleFile(
     },
     async commit() {
       staging.checkLease();
-      if (whole) await rename(staging.pathOf(whole.name), path);
+      if (whole) await replace(path, staging.pathOf(whole.name));
       await (whole || published ? staging.finish() : staging.discard());
     },
   };
+}
+
+/** A mount point, or another user's file in a folder such as /tmp, can be written but not replaced. */
+async function replace(path: string, staged: string): Promise<void> {
+  try {
+    await rename(staged, path);
+  } catch (error) {
+    if (!['EBUSY', 'EXDEV', 'EPERM'].includes((error as NodeJS.ErrnoException).code!)) throw error;
+    // Not copyFile, which also sets the mode, and removes its target if it fails.
+    const handle = await open(path, 'r+');
+    try {
+      await handle.truncate();
+      await writeFile(handle, createReadStream(staged));
+      await handle.sync();
+    } finally {
+      await handle.close();
+    }
+  }
 }
 
 /** Whether a run was killed after its rename, and before it could delete its checkpoints. */
