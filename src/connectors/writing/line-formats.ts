@@ -4,7 +4,7 @@ import type { Format, Formatter, WriteOptions } from './format.js';
 import { exactJson, nearestJson } from './json.js';
 
 export interface WriteJsonLinesOptions extends WriteOptions {
-  /** Writes a value that JSON lacks, such as a Date, Map or bigint, in its nearest JSON form. */
+  /** Writes a value that JSON lacks, such as a Map, a Set or NaN, in its nearest JSON form. */
   readonly convert?: boolean;
 }
 
