@@ -4,6 +4,8 @@ import { duration } from './duration.js';
 import { plainText } from './terminal-text.js';
 
 const BAR_CELLS = 24;
+const ESCAPED = "writeCsv put ' before cells that a spreadsheet could run as formulas.";
+const ESCAPED_ADVICE = 'To write them unchanged, give it { escapeFormulas: false }.';
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
 
 export type Paint = (style: 'bold' | 'cyan' | 'yellow' | 'dim', text: string) => string;
@@ -37,6 +39,9 @@ export function summaryLines(result: JobResult, paint: Paint): string[] {
     `${paint('bold', plainText(name))} ${stopped ? 'stopped' : 'finished'} in ${duration(durationMs)}: ` +
       `${recordsRead.toLocaleString('en')} records read, ${rate}/s`,
     ...(counted.length > 0 ? [`  ${plainText(counted.join(', '))}`] : []),
+    ...(counters.escapedFormulas > 0
+      ? [`  ${paint('yellow', ESCAPED)}`, `    ${ESCAPED_ADVICE}`]
+      : []),
     ...diagnosis.flatMap(({ message, advice }) => [
       `  ${paint('yellow', plainText(message))}`,
       `    ${plainText(advice)}`,

@@ -1,10 +1,13 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
+import fs, { readFile } from 'node:fs/promises';
+import { syncBuiltinESMExports } from 'node:module';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { gunzipSync } from 'node:zlib';
+import { isFormula } from '#internal/connectors/writing/formulas.js';
+import { summaryLines } from '#internal/views/progress-text.js';
 import { endless, given, numbers, shout } from '../fixtures/writing.js';
 import { linesOf, runNode, startNode, startProgram } from '../support/child.js';
 import { ascending, deadline, failureOf, range, startFor } from '../support/jobs.js';
@@ -122,6 +125,24 @@ test('the input can be the output, through a link, keeping its mode', posix, asy
   assert.ok(lstatSync(link).isSymbolicLink());
 });
 
+test('a file that is a mount point is overwritten in place', deadline, async (t) => {
+  // Mounting needs rights, so this gives the system's answer to a rename over a mount point.
+  const busy = Object.assign(new Error('resource busy or locked'), { code: 'EBUSY' });
+  t.mock.method(fs, 'rename', () => Promise.reject(busy));
+  syncBuiltinESMExports();
+  t.after(() => {
+    t.mock.restoreAll();
+    syncBuiltinESMExports();
+  });
+  const { folder, path } = oldOutput(t);
+  const { ino } = statSync(path);
+  for (const count of [50_000, 1]) {
+    await numbers.execute({ path, count }, { parallelism: 2 });
+    assertNumbers([read(path)], count);
+    assert.deepEqual([statSync(path).ino, readdirSync(folder)], [ino, ['out']]);
+  }
+});
+
 test('a link to a file that does not exist yet is followed', posix, async (t) => {
   const folder = scratch(t);
   symlinkSync('later/out', join(folder, 'link'));
@@ -179,13 +200,54 @@ test('CSV quotes what needs it, and fills gaps', deadline, async (t) => {
   assert.equal(await written(t, 'writeCsv', [{ a: 1, b: 2 }, [3]], options), '2;1\n3;\n');
 });
 
-test('CSV keeps formulas as text, and numbers as numbers', deadline, async (t) => {
-  const records = ['=1+1', '@A1', '-1+2', ' =1', -5, '-5', '+1.5e3'].map((v) => ({ '=h': v }));
+test('CSV escapes and counts only what a spreadsheet could run', deadline, async (t) => {
+  const phones = ['+44 20 7946 0000', '+1 (555) 010-0100', '+44(0)20'];
+  const prose = ['@ann', '@ann (admin)', '- buy milk (2 pints)', '-', '\tnote', 'f(x)|y!'];
+  const kept = [...phones, ...prose, '-1,234.50', '-5%', '-1+2', '+1.5e3', -5, -Infinity];
+  const calls = [
+    '@SUM(A1:A9)',
+    '-1+log10(2)',
+    '+SUM (1)',
+    '-webservice (a1)',
+    '\tnow()',
+    '＋СУММ（1）',
+  ];
+  const escaped = [...calls, '=1+1', ' =1', '\t=1', '＝1', ' -a|b', '+Sheet2!A1'];
+  const records = [...kept, ...escaped].map((cell) => ({ '=h': cell }));
+  const params = { method: 'writeCsv', records, path: join(scratch(t), 'out') };
+  const result = await given.execute({ ...params, options: { delimiter: ';' } });
+  const cells = ["'=h", ...kept.map(String), ...escaped.map((cell) => `'${cell}`)];
+  assert.deepEqual(linesOf(read(params.path)), cells);
+  assert.deepEqual(result.counters, { escapedFormulas: escaped.length + 1 });
+  assert.match(summaryLines(result, (_, text) => text).join(), /escapeFormulas: false/);
+
+  const unescaped = await given.execute({ ...params, options: { escapeFormulas: false } }, inline);
+  assert.deepEqual(unescaped.counters, {});
+  assert.doesNotMatch(read(params.path), /'/);
+});
+
+test('a huge cell is checked for formulas without a hang', deadline, () => {
+  for (const part of ['a', 'Я', ' ', '1', 'a1', 'a ', 'a (b) ', '語']) {
+    const text = part.repeat(1_000_000 / part.length);
+    for (const start of ['-', '-a', '-a (', ' ']) isFormula(start + text);
+  }
+});
+
+test('bigints, Dates and undefined fields are written as JSON', deadline, async (t) => {
+  const usual = { at: new Date(0), none: undefined, in: [{ none: undefined }, 'a"\n\ud800😀\\'] };
+  const text = JSON.stringify(usual);
+  const records = [usual, { id: 2n ** 64n, usual }, [-1n, 1e20, -(2 ** 53), 2 ** 53 - 1]];
+  const numerals = '[-1,1e+20,-9.007199254740992e+15,9007199254740991]';
+  assert.deepEqual(linesOf(await written(t, 'writeJsonLines', records)), [
+    text,
+    `{"id":18446744073709551616,"usual":${text}}`,
+    numerals,
+  ]);
   assert.equal(
-    await written(t, 'writeCsv', records),
-    "'=h\n'=1+1\n'@A1\n'-1+2\n' =1\n-5\n-5\n+1.5e3\n",
+    await written(t, 'writeJsonLines', [records[2]], { convert: true }),
+    `${numerals}\n`,
   );
-  assert.equal(await written(t, 'writeCsv', [['=1']], { escapeFormulas: false }), '=1\n');
+  assert.equal(await written(t, 'writeCsv', [[1n, records[2]]]), `1,"${numerals}"\n`);
 });
 
 test('JSON Lines parse back to the records', deadline, async (t) => {
@@ -200,7 +262,7 @@ test('JSON Lines parse back to the records', deadline, async (t) => {
 test('what a format would lose or change is an error', deadline, async (t) => {
   const cycle = {};
   cycle.self = cycle;
-  const changed = [NaN, Infinity, undefined, 1n, new Map(), new Set(), new Date(0)];
+  const changed = [NaN, Infinity, undefined, new Map(), new Set(), new Date(NaN)];
   const cases = [
     ...changed.map((value) => ['writeJsonLines', [{ a: [value] }], /record\.a\[0\].*convert/]),
     ['writeJsonLines', [cycle], /record\.self contains itself/],
@@ -236,6 +298,6 @@ test('convert, and the command line, give the nearest JSON', deadline, async (t)
   );
   assert.equal(
     (await runNode(cli('unusual'))).stdout,
-    '{"big":"1","map":[["a",[1]]],"at":"1970-01-01T00:00:00.000Z","nan":"NaN"}\n',
+    '{"big":1,"map":[["a",[1]]],"at":"1970-01-01T00:00:00.000Z","nan":"NaN"}\n',
   );
 });

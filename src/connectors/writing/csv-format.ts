@@ -2,7 +2,8 @@ import { types } from 'node:util';
 import type { stringify as Stringify } from 'csv-stringify/sync';
 import { checkFlag, checkOptions, checkText } from '../../core/checks.js';
 import { PlanError, show } from '../../core/errors.js';
-import type { Format, Formatter, WriteOptions } from './format.js';
+import type { Format, Formatter, FormatterHost, WriteOptions } from './format.js';
+import { isFormula } from './formulas.js';
 import { exactJson } from './json.js';
 import { SharedColumns } from './shared-columns.js';
 
@@ -13,15 +14,11 @@ export interface WriteCsvOptions extends WriteOptions {
   readonly header?: boolean;
   /** By default a comma, or a tab for a `.tsv` path. */
   readonly delimiter?: string;
-  /** Puts `'` before text that a spreadsheet would run as a formula. True by default. */
+  /** Puts `'` before text that a spreadsheet would run as a formula, and counts it in `escapedFormulas`. True by default. */
   readonly escapeFormulas?: boolean;
 }
 
 type Settings = WriteCsvOptions & { readonly delimiter: string };
-
-// The library's own guard would also mark text such as "-5", and every cell of readCsv is text.
-const FORMULA = /^(?:[\t\r]|\s*[=+\-@\uFF1D\uFF0B\uFF0D\uFF20])/;
-const NUMBER = /^ *[+-](?:\d+(?:[.,]\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
 
 /** Few, so that their cells are still in the cache, and die young. */
 const BATCH_ROWS = 128;
@@ -30,6 +27,7 @@ class CsvFormatter implements Formatter {
   readonly #settings: Settings;
   readonly #shared: SharedColumns;
   readonly #stringify: typeof Stringify;
+  readonly #host: FormatterHost | undefined;
   /** Empty if the records are arrays and nothing names their cells. */
   #columns: readonly string[] | undefined;
   #places = new Map<string, number>();
@@ -38,7 +36,13 @@ class CsvFormatter implements Formatter {
   #lines = '';
   #size = 0;
 
-  constructor(settings: Settings, shared: SharedColumns, stringify: typeof Stringify) {
+  constructor(
+    settings: Settings,
+    shared: SharedColumns,
+    stringify: typeof Stringify,
+    host?: FormatterHost,
+  ) {
+    this.#host = host;
     this.#settings = settings;
     this.#shared = shared;
     this.#stringify = stringify;
@@ -71,20 +75,28 @@ class CsvFormatter implements Formatter {
   header(): string {
     const columns = this.#settings.columns ?? this.#shared.names ?? [];
     if (this.#settings.header === false || columns.length === 0) return '';
-    return this.#text([columns.map((name) => this.#guard(name))]);
+    return this.#text([columns.map((name) => (this.#escapes(name) ? `'${name}` : name))]);
   }
 
   #finishRows(): void {
     if (this.#rows.length > 0) this.#lines += this.#text(this.#rows.splice(0));
   }
 
-  #settle(fields: readonly string[]): readonly string[] {
-    const columns = this.#settings.columns ?? this.#shared.offer(fields);
+  #settle(fields: string[]): readonly string[] {
+    const columns = this.#settings.columns ?? this.#offer(fields);
     if (columns.length === 0 && this.#settings.header) {
       throw new TypeError('The records have no field names for a header. List them in columns.');
     }
     this.#places = new Map(columns.map((name, index) => [name, index]));
     return (this.#columns = columns);
+  }
+
+  #offer(fields: string[]): readonly string[] {
+    // The header is made many times, so its cells are counted here, by the subtask that names them.
+    if (this.#shared.offer(fields) && this.#settings.header !== false) {
+      for (const name of fields) this.#guard(name);
+    }
+    return this.#shared.names!;
   }
 
   #fillByIndex(row: string[], cells: readonly unknown[]): void {
@@ -114,9 +126,8 @@ class CsvFormatter implements Formatter {
   #cell(value: unknown, field: string | number): string {
     let text: string;
     if (typeof value === 'string') text = this.#guard(value);
-    else if (typeof value === 'number')
-      text = value === -Infinity ? this.#guard(`${value}`) : `${value}`;
-    else if (typeof value === 'bigint' || typeof value === 'boolean') text = `${value}`;
+    else if (typeof value === 'number' || typeof value === 'bigint' || typeof value === 'boolean')
+      text = `${value}`;
     else if (value === null || value === undefined) text = '';
     else if (types.isDate(value) && !Number.isNaN(value.getTime())) text = value.toISOString();
     else {
@@ -127,9 +138,14 @@ class CsvFormatter implements Formatter {
     return text;
   }
 
+  #escapes(text: string): boolean {
+    return this.#settings.escapeFormulas !== false && isFormula(text);
+  }
+
   #guard(text: string): string {
-    if (this.#settings.escapeFormulas === false) return text;
-    return FORMULA.test(text) && !NUMBER.test(text) ? `'${text}` : text;
+    if (!this.#escapes(text)) return text;
+    this.#host?.counter('escapedFormulas').add();
+    return `'${text}`;
   }
 
   #text(rows: string[][]): string {
@@ -159,9 +175,14 @@ export function csvFormat(path: unknown, options: WriteCsvOptions): Format {
       return shared;
     },
     save: (shared) => new SharedColumns(shared).names,
-    async open(shared) {
+    async open(shared, host) {
       const { stringify } = await import('csv-stringify/sync');
-      return new CsvFormatter({ ...options, delimiter }, new SharedColumns(shared!), stringify);
+      return new CsvFormatter(
+        { ...options, delimiter },
+        new SharedColumns(shared!),
+        stringify,
+        host,
+      );
     },
   };
 }

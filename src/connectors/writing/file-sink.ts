@@ -72,7 +72,7 @@ function blockWriter(host: Host, { path, format, gzip }: Settings): Operator {
 
   return {
     async open() {
-      formatter = await format.open(formatting);
+      formatter = await format.open(formatting, host);
       encode = await encoder(gzip);
       outlet = openOutlet(destination, host);
     },

@@ -1,3 +1,5 @@
+import type { Host } from '../../operators/host.js';
+
 /** Turns one subtask's records into text, a block at a time. */
 export interface Formatter {
   /** Keeps no reference to the record. Returns roughly how many characters are waiting. */
@@ -7,6 +9,9 @@ export interface Formatter {
   /** What must stand above the first line, as far as is known yet. */
   header(): string;
 }
+
+/** What a subtask gives its formatter. One that only makes the header has none. */
+export interface FormatterHost extends Pick<Host, 'counter'> {}
 
 export interface Format {
   /** The method that the user called. */
@@ -19,7 +24,7 @@ export interface Format {
   share?(saved: unknown): SharedArrayBuffer;
   /** What they have agreed so far, for `share` in a resumed run. */
   save?(shared: SharedArrayBuffer): unknown;
-  open(shared: SharedArrayBuffer | undefined): Formatter | Promise<Formatter>;
+  open(shared: SharedArrayBuffer | undefined, host?: FormatterHost): Formatter | Promise<Formatter>;
 }
 
 export interface WriteOptions {

@@ -26,15 +26,16 @@ export class SharedColumns {
     return length === 0 ? undefined : JSON.parse(this.#json.toString('utf8', 0, length));
   }
 
-  /** Returns the names that stand: these, unless others were offered first. */
-  offer(names: readonly string[]): string[] {
+  /** Returns whether these names stand, as they do unless others were offered first. */
+  offer(names: readonly string[]): boolean {
     const json = Buffer.from(JSON.stringify(names));
     if (json.length > NAME_BYTES) {
       throw new RangeError("The first record's field names exceed 1 MB. List them in columns.");
     }
     this.#lock.acquire(1);
-    if (this.#length[0] === 0) Atomics.store(this.#length, 0, json.copy(this.#json));
+    const isFirst = this.#length[0] === 0;
+    if (isFirst) Atomics.store(this.#length, 0, json.copy(this.#json));
     this.#lock.release();
-    return this.names!;
+    return isFirst;
   }
 }
