@@ -22,14 +22,18 @@ export class Coordinators {
   async start(saved?: ReadonlyMap<PlanNode, unknown>): Promise<Map<number, unknown>> {
     const shared = new Map<number, unknown>();
     const claims = new Set<string>();
+    const sourcesOf = new Map<PlanNode, Set<PlanNode>>();
     const isHalted = (): boolean => this.#board.halt !== Halt.None;
     for (const planned of this.#plan.nodes) {
       const { node, parallelism, ordered = false, repeatable = false } = planned;
+      const sources = new Set(planned.inputs.flatMap(({ from }) => [...sourcesOf.get(from)!]));
+      sourcesOf.set(planned, node.role === 'source' ? new Set([planned]) : sources);
       const setup = {
         parallelism,
         ordered,
         repeatable,
         claims,
+        sources: [...sources].map((source) => shared.get(source.node.id)),
         isHalted,
         checkpointing: saved !== undefined,
         restored: saved?.get(planned),

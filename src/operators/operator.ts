@@ -94,6 +94,8 @@ export interface CoordinatorSetup {
   readonly parallelism: number;
   /** What the job's operators have taken for themselves so far, such as output paths. */
   readonly claims: Set<string>;
+  /** The `Coordinator.shared` of each source that feeds this operator, however far upstream. */
+  readonly sources: readonly unknown[];
   readonly checkpointing: boolean;
   /** In a resumed run, what `Coordinator.save` returned, perhaps at another parallelism. */
   readonly restored?: unknown;

@@ -2,10 +2,11 @@ import { types } from 'node:util';
 import type { stringify as Stringify } from 'csv-stringify/sync';
 import { checkFlag, checkOptions, checkText } from '../../core/checks.js';
 import { PlanError, show } from '../../core/errors.js';
+import { SharedHeaders } from '../shared-headers.js';
+import { inHeaderOrder } from './column-order.js';
 import type { Format, Formatter, FormatterHost, WriteOptions } from './format.js';
 import { isFormula } from './formulas.js';
 import { exactJson } from './json.js';
-import { SharedColumns } from './shared-columns.js';
 
 export interface WriteCsvOptions extends WriteOptions {
   /** The fields to write, in order. By default, those of the first record. */
@@ -25,7 +26,8 @@ const BATCH_ROWS = 128;
 
 class CsvFormatter implements Formatter {
   readonly #settings: Settings;
-  readonly #shared: SharedColumns;
+  /** The columns that subtasks have proposed. The first list stands. */
+  readonly #shared: SharedHeaders;
   readonly #stringify: typeof Stringify;
   readonly #host: FormatterHost | undefined;
   /** Empty if the records are arrays and nothing names their cells. */
@@ -38,7 +40,7 @@ class CsvFormatter implements Formatter {
 
   constructor(
     settings: Settings,
-    shared: SharedColumns,
+    shared: SharedHeaders,
     stringify: typeof Stringify,
     host?: FormatterHost,
   ) {
@@ -73,7 +75,7 @@ class CsvFormatter implements Formatter {
   }
 
   header(): string {
-    const columns = this.#settings.columns ?? this.#shared.names ?? [];
+    const columns = this.#settings.columns ?? this.#shared.all[0] ?? [];
     if (this.#settings.header === false || columns.length === 0) return '';
     return this.#text([columns.map((name) => (this.#escapes(name) ? `'${name}` : name))]);
   }
@@ -92,11 +94,14 @@ class CsvFormatter implements Formatter {
   }
 
   #offer(fields: string[]): readonly string[] {
+    const ordered = inHeaderOrder(fields, this.#host!.headersRead());
     // The header is made many times, so its cells are counted here, by the subtask that names them.
-    if (this.#shared.offer(fields) && this.#settings.header !== false) {
+    if (this.#shared.add(ordered) && this.#settings.header !== false) {
       for (const name of fields) this.#guard(name);
     }
-    return this.#shared.names!;
+    const [columns] = this.#shared.all;
+    if (columns !== undefined) return columns;
+    throw new RangeError("The first record's field names exceed 1 MB. List them in columns.");
   }
 
   #fillByIndex(row: string[], cells: readonly unknown[]): void {
@@ -170,16 +175,16 @@ export function csvFormat(path: unknown, options: WriteCsvOptions): Format {
     name: 'CSV',
     extension: delimiter === '\t' ? '.tsv' : '.csv',
     share(saved) {
-      const shared = SharedColumns.allocate();
-      if (saved) new SharedColumns(shared).offer(saved as string[]);
+      const shared = SharedHeaders.allocate();
+      if (saved) new SharedHeaders(shared).add(saved as string[]);
       return shared;
     },
-    save: (shared) => new SharedColumns(shared).names,
+    save: (shared) => new SharedHeaders(shared).all[0],
     async open(shared, host) {
       const { stringify } = await import('csv-stringify/sync');
       return new CsvFormatter(
         { ...options, delimiter },
-        new SharedColumns(shared!),
+        new SharedHeaders(shared!),
         stringify,
         host,
       );

@@ -3,6 +3,7 @@ import { messageOf, PlanError } from '../../core/errors.js';
 import { type ErrorType, withCodeOf } from '../../core/system-errors.js';
 import type { Host } from '../../operators/host.js';
 import type { Operator, OperatorDefinition } from '../../operators/operator.js';
+import { SharedHeaders } from '../shared-headers.js';
 import type { Format, Formatter, WriteOptions } from './format.js';
 import { openOutlet, type Outlet } from './outlets.js';
 import { type Destination, openTarget } from './targets.js';
@@ -20,6 +21,8 @@ interface Settings {
 interface Shared {
   readonly destination: Destination;
   readonly formatting: SharedArrayBuffer | undefined;
+  /** The `SharedHeaders` of its sources. */
+  readonly headers: readonly SharedArrayBuffer[];
 }
 
 interface Saved {
@@ -28,6 +31,26 @@ interface Saved {
   readonly header: string;
   readonly formatting: unknown;
   readonly target: unknown;
+  /** Until the columns are settled. Rows may wait in state, from files that are not read again. */
+  readonly headersRead?: string[][];
+}
+
+function allOf(headers: Shared['headers']): string[][] {
+  return headers.flatMap((buffer) => new SharedHeaders(buffer).all);
+}
+
+/** `sources` are what the sink's sources share. */
+function headersOf(
+  sources: readonly unknown[],
+  saved: readonly string[][] = [],
+): Shared['headers'] {
+  const buffers = sources.flatMap(
+    (shared) => (shared as { headers?: SharedArrayBuffer } | undefined)?.headers ?? [],
+  );
+  if (saved.length === 0) return buffers;
+  const earlier = SharedHeaders.allocate();
+  for (const names of saved) new SharedHeaders(earlier).add(names);
+  return [earlier, ...buffers];
 }
 
 type Encode = (text: string) => Uint8Array;
@@ -51,7 +74,7 @@ function cannotWrite(path: string, cause: unknown, type?: ErrorType): Error {
 }
 
 function blockWriter(host: Host, { path, format, gzip }: Settings): Operator {
-  const { destination, formatting } = host.shared as Shared;
+  const { destination, formatting, headers } = host.shared as Shared;
   const blockSize = gzip ? PACKED_BLOCK_CHARACTERS : BLOCK_CHARACTERS;
   let formatter: Formatter;
   let encode: Encode;
@@ -72,7 +95,10 @@ function blockWriter(host: Host, { path, format, gzip }: Settings): Operator {
 
   return {
     async open() {
-      formatter = await format.open(formatting, host);
+      formatter = await format.open(formatting, {
+        counter: host.counter,
+        headersRead: () => allOf(headers),
+      });
       encode = await encoder(gzip);
       outlet = openOutlet(destination, host);
     },
@@ -112,6 +138,7 @@ export function fileSink(path: string, format: Format, options: WriteOptions): O
     async coordinate(setup) {
       const saved = setup.restored as Saved | undefined;
       const formatting = format.share?.(saved?.formatting);
+      const headers = formatting ? headersOf(setup.sources, saved?.headersRead) : [];
       const extension = format.extension + (gzip ? '.gz' : '');
       const header = async (): Promise<string> => (await format.open(formatting)).header();
       const emptyOutput = async (): Promise<Uint8Array> => (await encoder(gzip))(await header());
@@ -126,7 +153,7 @@ export function fileSink(path: string, format: Format, options: WriteOptions): O
         throw cannotWrite(path, error, PlanError);
       });
       return {
-        shared: { destination: target.shared, formatting } satisfies Shared,
+        shared: { destination: target.shared, formatting, headers } satisfies Shared,
         async save(notes): Promise<Saved> {
           const agreed = formatting && format.save?.(formatting);
           return {
@@ -135,6 +162,7 @@ export function fileSink(path: string, format: Format, options: WriteOptions): O
             // From a copy, as a subtask may settle the columns meanwhile.
             header: (await format.open(format.share?.(agreed))).header(),
             formatting: agreed,
+            headersRead: agreed ? [] : allOf(headers),
             target: await Promise.resolve(target.save?.(notes)).catch(failed),
           };
         },

@@ -11,7 +11,10 @@ export interface Formatter {
 }
 
 /** What a subtask gives its formatter. One that only makes the header has none. */
-export interface FormatterHost extends Pick<Host, 'counter'> {}
+export interface FormatterHost extends Pick<Host, 'counter'> {
+  /** The headers that the sink's sources have read so far. */
+  headersRead(): string[][];
+}
 
 export interface Format {
   /** The method that the user called. */
