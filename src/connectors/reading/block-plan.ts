@@ -1,5 +1,6 @@
 import { SharedLock } from '../../core/shared-lock.js';
 import type { CoordinatorSetup } from '../../operators/operator.js';
+import { SharedHeaders } from '../shared-headers.js';
 import { allocateWindows } from './byte-window.js';
 import { allocateConvoy } from './convoy.js';
 import type { InputFile } from './find-files.js';
@@ -63,6 +64,8 @@ export interface BlockPlan extends Decoding {
   readonly convoy: BigInt64Array | undefined;
   /** By file, shared: how many of its stored bytes have been read. For showing progress. */
   readonly readTo: Float64Array;
+  /** `SharedHeaders`, from which sinks learn the order of columns. They find it by this name. */
+  readonly headers: SharedArrayBuffer;
   readonly checkpoints?: ReaderCheckpoints;
 }
 
@@ -104,6 +107,7 @@ export function planBlocks(
     readTo: new Float64Array(new SharedArrayBuffer(files.length * 8)),
     fillers: new Int32Array(new SharedArrayBuffer(files.length * 4)),
     claims: new SharedArrayBuffer((files.length + 1) * SLOT_BYTES),
+    headers: SharedHeaders.allocate(),
   };
 }
 

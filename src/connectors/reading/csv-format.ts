@@ -1,9 +1,10 @@
 import { show } from '../../core/errors.js';
 import { compile } from '../../core/specialise.js';
 import { shapeConstructor } from '../../records/shapes.js';
+import { SharedHeaders } from '../shared-headers.js';
 import { SKIP_TITLE } from './csv-dialect.js';
 import { checkCsvOptions, CSV_OPTIONS, type CsvOptions } from './csv-options.js';
-import { CsvParser, type MakerFor, type RowMaker } from './csv-parser.js';
+import { CsvParser, type RowMaker } from './csv-parser.js';
 import { checkSchema, converter, type CsvSchema } from './csv-schema.js';
 import { type Format, FormatError, type ParseOption, type ReadOptions } from './format.js';
 
@@ -27,16 +28,17 @@ export const CSV: Format<Options> = {
     checkCsvOptions(options);
     // Files with one header share a maker, so that all their rows have one hidden class.
     let last: { key: string; make: RowMaker } | undefined;
-    const makerFor: MakerFor = (names, before) => {
-      const key = JSON.stringify(names);
-      if (last?.key !== key)
-        last = {
-          key,
-          make: schema ? typedMaker(names, schema, before) : rowMaker(names, (i) => `cells[${i}]`),
-        };
-      return last.make;
-    };
-    return () => new CsvParser(options, makerFor);
+    return (headers) =>
+      new CsvParser(options, (names, before) => {
+        const key = JSON.stringify(names);
+        if (last?.key === key) return last.make;
+        new SharedHeaders(headers).add(names);
+        const make = schema
+          ? typedMaker(names, schema, before)
+          : rowMaker(names, (i) => `cells[${i}]`);
+        last = { key, make };
+        return make;
+      });
   },
 };
 

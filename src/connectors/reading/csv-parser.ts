@@ -21,7 +21,7 @@ const QUOTE = 0x22;
 export type RowMaker = (cells: readonly string[]) => unknown;
 
 /** `before` is the file's text above its header. */
-export type MakerFor = (names: readonly string[], before: string) => RowMaker;
+type MakerFor = (names: readonly string[], before: string) => RowMaker;
 
 export class CsvParser implements BlockParser {
   readonly #options: CsvOptions;

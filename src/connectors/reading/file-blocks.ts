@@ -32,7 +32,7 @@ export interface ReaderSetup {
   readonly subtaskIndex: number;
   readonly flow: Flow;
   readonly tooLong: Format['tooLong'];
-  readonly newParser: () => BlockParser;
+  readonly newParser: ReturnType<Format['parsers']>;
 }
 
 /** Gives a `FormatError` its file and line. Other errors stay as they are. */
@@ -57,7 +57,7 @@ export class FileBlocks {
   #needsHead: boolean;
 
   constructor(plan: BlockPlan, fileIndex: number, setup: ReaderSetup) {
-    const parser = setup.newParser();
+    const parser = setup.newParser(plan.headers);
     this.#fileIndex = fileIndex;
     this.#name = plan.files[fileIndex].name;
     this.#setup = setup;

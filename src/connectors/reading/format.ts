@@ -65,8 +65,8 @@ export interface Format<Options = unknown> {
   readonly options: readonly string[];
   /** Completes "this ... is over the limit", and suggests why. */
   readonly tooLong: readonly [record: string, question: string];
-  /** Checks the options. The function that it gives is called once for each file. */
-  parsers(options: Options): () => BlockParser;
+  /** Checks the options. The function that it gives is called once for each file, with the source's `SharedHeaders`. */
+  parsers(options: Options): (headers: SharedArrayBuffer) => BlockParser;
 }
 
 /** A fault after which nothing in the file can be trusted, so `onBadRecord` does not apply. */
