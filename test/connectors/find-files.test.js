@@ -59,7 +59,15 @@ test('a broken link is named, with a way to leave it out', posix, async (t) => {
   const { at, find, within } = tree(t, ['a/1.txt', 'b/run1/1.txt', 'c/1.txt'], links);
   await refused(find('a/gone.log'), /gone\.log is a link to nowhere, which does not exist/);
   assert.deepEqual(await find('a/**/*.txt'), ['a/1.txt']);
-  for (const path of ['a', 'a/*', 'b/*/1.txt', 'b/**/*.txt', 'c']) {
+  for (const path of [
+    'a',
+    'a/*',
+    'a/**/{gone.log,1.txt}',
+    'a/{gone.log,1.txt}',
+    'b/*/1.txt',
+    'b/**/*.txt',
+    'c',
+  ]) {
     const error = await find(path).then(assert.fail, (thrown) => thrown);
     assert.match(error.message, /is a link to (nowhere|unmounted)|loop cannot be read: ELOOP/);
     const advised = JSON.parse(/add (".*") to the paths/.exec(error.message)[1]);
@@ -108,6 +116,7 @@ test('ranges count, and brackets in a name are not a pattern', async (t) => {
   for (const name of folders) {
     assert.deepEqual(await find(`${name}/* (2).csv`), [join(name, 'a (2).csv')]);
   }
+  assert.deepEqual(await find('b */*.csv', '!b [1]/*.csv'), [join('b 1', 'a (2).csv')]);
   assert.deepEqual(await find('Export (?)'), [join('Export (1)', 'a (2).csv')]);
   await refused(find('Export*'), /matches folders: to read them, give .*Export\*\/$/);
   assert.equal((await find('Export*/')).length, 2);

@@ -1,12 +1,14 @@
 import type { Stats } from 'node:fs';
 import { readlink, realpath, stat } from 'node:fs/promises';
-import { basename, dirname, resolve } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { PlanError } from '../../core/errors.js';
 import type { Found, PathTest } from './match-files.js';
 import { brokenLink, isAbsent, lookedIn, missing, unreadable } from './path-errors.js';
 import { type Pipe, releasePipe, reservePipe } from './pipes.js';
 
 export const STDIN = '-';
+/** One at a time is slow for a big folder, and all at once takes hundreds of megabytes. */
+const STATS_AT_ONCE = 64;
 
 /** A file as it was when the job started. */
 export interface InputFile {
@@ -81,7 +83,10 @@ export async function findInputs(
   try {
     const paths = patterns.filter((pattern) => pattern !== STDIN);
     const names = await findFiles(paths, restored);
-    for (const file of await Promise.all(names.map(describeFile))) files.push(reserve(file));
+    for (let i = 0; i < names.length; i += STATS_AT_ONCE) {
+      const described = await Promise.all(names.slice(i, i + STATS_AT_ONCE).map(describeFile));
+      for (const file of described) files.push(reserve(file));
+    }
   } catch (error) {
     releaseInputs(files);
     throw error;
@@ -133,7 +138,7 @@ async function expand(
     return excludes(path, basename(path)) ? [] : [{ name: pattern, path, real, isFolder: false }];
   }
 
-  const { hasMagic, isMarker, match } = await matching();
+  const { hasMagic, isMarker, match, splitGlob } = await matching();
   let excluded = false;
   const skips: PathTest = (path, name) => excludes(path, name) && (excluded = true);
   const skipsInFolder: PathTest = (path, name) =>
@@ -150,10 +155,7 @@ async function expand(
 
   const target = await readlink(pattern).catch(() => undefined);
   if (target !== undefined) throw brokenLink(pattern, target);
-  // Leading folders that exist are literal too.
-  let base = dirname(pattern);
-  while (base !== dirname(base) && !(await statIfPresent(base))) base = dirname(base);
-  const rest = pattern.slice(base === '.' ? 0 : base.length).replace(/^\/+/, '');
+  const [base, rest] = splitGlob(pattern);
   if (!rest.includes('\\') && !hasMagic(rest, { magicalBraces: true })) throw missing(pattern);
   const matches = await match(base, rest, skips);
   const folders = matches.filter(({ isFolder }) => isFolder);

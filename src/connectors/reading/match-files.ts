@@ -1,4 +1,4 @@
-import { readdir, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { existsSync, readdir, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { lstat } from 'node:fs/promises';
 import { dirname, extname, isAbsolute, join, posix, resolve, sep } from 'node:path';
 import { escape, type FSOption, glob, Ignore, type Path } from 'glob';
@@ -23,14 +23,22 @@ export interface Found {
 /** Is given a full path and its last part. */
 export type PathTest = (path: string, name: string) => boolean;
 
+/** The leading folders that exist, which are taken literally, and the glob to match in them. */
+export function splitGlob(pattern: string): [base: string, rest: string] {
+  let base = dirname(pattern);
+  while (base !== dirname(base) && !existsSync(base)) base = dirname(base);
+  return [base, pattern.slice(base === '.' ? 0 : base.length).replace(/^\/+/, '')];
+}
+
 /** A pattern with no slash is tried on the name alone, as in `.gitignore`. */
 export function matcherOf(patterns: readonly string[]): PathTest {
   const literal = (path: string): string =>
     escape(path.replaceAll(sep, '/'), { magicalBraces: true });
   const globs = patterns.flatMap((pattern) => {
     if (!pattern.includes('/')) return [pattern, literal(pattern)];
-    const from = isAbsolute(pattern) ? '' : pattern.startsWith('**/') ? '/' : literal(resolve());
-    const paths = [posix.join(from, pattern), literal(resolve(pattern))];
+    const [base, rest] = splitGlob(pattern);
+    const from = pattern.startsWith('**/') ? '/' : literal(resolve(base));
+    const paths = [posix.join(from, rest), literal(resolve(pattern))];
     return paths.flatMap((path) => [path, posix.join(path, '**')]);
   });
   const ignore = new Ignore(globs, SYNTAX);
@@ -70,10 +78,12 @@ export async function match(base: string, pattern: string, skips: PathTest): Pro
   function childrenIgnored(folder: Path): boolean {
     if (ignored(folder)) return true;
     try {
-      // A broken link with no extension may stand for a folder of files that would match.
-      if (folder.isSymbolicLink() && extname(folder.name) === '') targetOf(folder.fullpath());
+      if (folder.isSymbolicLink() && !targetOf(folder.fullpath()).isDirectory()) return true;
     } catch (error) {
-      failure ??= error;
+      // With no extension, it may stand for a folder of files that would match.
+      if (extname(folder.name) === '') failure ??= error;
+      // Once it had failed to list the link, the library would forget it.
+      return true;
     }
     return pattern.includes('**') && closesCycle(folder, cwd);
   }
