@@ -1,5 +1,6 @@
-import { createReadStream } from 'node:fs';
-import { open, rename, stat, writeFile } from 'node:fs/promises';
+import { createReadStream, createWriteStream } from 'node:fs';
+import { rename, stat, truncate } from 'node:fs/promises';
+import { pipeline } from 'node:stream/promises';
 import { unlessMissing } from '../../core/system-errors.js';
 import type { Publisher, TargetSetup } from './publisher.js';
 import { type StagedFile, stagedName, type Staging } from './staging.js';
@@ -76,16 +77,26 @@ async function replace(path: string, staged: string): Promise<void> {
     await rename(staged, path);
   } catch (error) {
     if (!['EBUSY', 'EXDEV', 'EPERM'].includes((error as NodeJS.ErrnoException).code!)) throw error;
-    // Not copyFile, which also sets the mode, and removes its target if it fails.
-    const handle = await open(path, 'r+');
-    try {
-      await handle.truncate();
-      await writeFile(handle, createReadStream(staged));
-      await handle.sync();
-    } finally {
-      await handle.close();
-    }
+    await overwrite(path, staged);
   }
+}
+
+/** Grows the file before it changes any of it, so that a full disk leaves the old content. */
+async function overwrite(path: string, staged: string): Promise<void> {
+  const [{ size: oldSize }, { size }] = await Promise.all([stat(path), stat(staged)]);
+  const copy = (start: number, end: number): Promise<void> =>
+    pipeline(
+      createReadStream(staged, { start, end: end - 1 }),
+      createWriteStream(path, { flags: 'r+', start, flush: true }),
+    );
+  try {
+    if (size > oldSize) await copy(oldSize, size);
+  } catch (error) {
+    await truncate(path, oldSize);
+    throw error;
+  }
+  if (size < oldSize) await truncate(path, size);
+  if (size > 0 && oldSize > 0) await copy(0, Math.min(size, oldSize));
 }
 
 /** Whether a run was killed after its rename, and before it could delete its checkpoints. */
