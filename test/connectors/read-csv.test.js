@@ -56,6 +56,7 @@ for (const [what, content, line, message, options] of [
   ['a reordered header', 'a,b\n1,2\nb,a\n2,1\n', 3, /another order/, { onBadRecord: 'skip' }],
   ['a lone name again', 'word\nx\nword\n', 3, /keepRepeatedHeaders/],
   ['a column too few', '\na,b\n1,2\n', 2, /'c'.*'a', 'b'/, { schema: { c: 'string' } }],
+  ['a header of two rows', 'x,,y,,z\na,b,c,d,e\n', 1, /column unnamed.*skipLines/],
   ['a padded title', 'Report,,\na,b,c\n1,2,3\n', 1, /skipLines/],
   ['a duplicate header', '\na,b,a\n1,2,3\n', 2, /duplicate.*'a'.*columns/],
   ['two possible delimiters', 'a;b,c\n1;2,3\n', 1, /option delimiter/],
@@ -145,6 +146,11 @@ test('a schema picks columns and converts their cells', async (t) => {
     );
     for (const { error } of options.bad) assert.match(error, /the column 'x' (holds|is empty)/);
   }
+});
+
+test('one bad row does not make the header a title', async (t) => {
+  const rows = await read(t, 'a,b\n1,x|y\n2|z\n', { onBadRecord: 'skip' });
+  assert.deepEqual(rows, [{ a: '1', b: 'x|y' }]);
 });
 
 test('short and empty rows are kept when quoted or asked for', async (t) => {

@@ -47,9 +47,11 @@ test('a bad element goes to the tag, and its neighbours are read', async (t) => 
     bad.map(({ line, text }) => `${line} ${text}`),
     ['5001 {"a":\nx}', '5003 '],
   );
+  assert.match(bad[1].error, /comma too many/);
 });
 
 for (const [what, content, line, message] of [
+  ['starts with a comment', '// note\n[1]', 1, /starts with '\/\/ note'/],
   ['is empty', '', 1, /empty/],
   ['is an object', `\n{"a":[${numbered(5000, ',')}0]}`, 2, /at: 'data.items'.*readJsonLines/],
   ['is cut off after a comma', `[${numbered(5000, ',\n')}`, 5001, /cut off/],
@@ -111,7 +113,7 @@ test('an array is found inside an object, whatever lies around it', async (t) =>
 for (const [content, message] of [
   ['{"b":[1],"c":2}', /no field 'a', but has \[ 'b', 'c' \]/],
   ['[1]', /not an object/],
-  ['{"a":null}', /value at 'a' does not start/],
+  ['{"a":null}', /value at 'a' starts with 'null/],
   ['{"a":[1]}{"a":[2]}', /several JSON values/],
   ['{"a":[1],"b":', /object is not closed/],
   ['{"b":[1', /cut off/],

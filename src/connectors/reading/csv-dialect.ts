@@ -102,7 +102,7 @@ function titleDoubt(
   isStated: boolean,
   options: CsvOptions,
 ): string | undefined {
-  const { first, below, score } = best;
+  const { first, below } = best;
   if (first.length === 1) {
     const isSplit = (fit: Fit): boolean =>
       fit.below.filter(({ length }) => length > 1).length > below.length / 2;
@@ -111,7 +111,8 @@ function titleDoubt(
   }
   const isEven = (fit: Fit): boolean =>
     fit.below.every(({ length }) => length > 1 && length === fit.below[0].length);
-  const even = score < below.length && below.length > 1 && !options.ragged && fits.find(isEven);
+  const even =
+    below.length > 1 && below[0].length !== first.length && !options.ragged && fits.find(isEven);
   if (even) {
     return `this row does not fit those below, which have ${even.below[0].length} cells between ${show(even.delimiter)}. ${SKIP_TITLE} If it is the header, give delimiter and { ragged: true }, or columns.`;
   }

@@ -39,7 +39,10 @@ export function parseHead(
   const header = cells.slice(0, cells.findLastIndex((name) => name !== '') + 1);
   if (columns !== undefined) return { header, names: columns, width: columns.length, dataStart };
 
+  const unnamed = (): FormatError =>
+    refuse(`the header leaves a column unnamed. ${SKIP_TITLE} Otherwise give columns.`);
   const repeated = firstRepeated(header);
+  if (repeated === '') throw unnamed();
   if (repeated !== undefined) {
     throw refuse(
       `the header has a duplicate column name, ${show(repeated)}. ` +
@@ -48,9 +51,7 @@ export function parseHead(
   }
   if (header.length < cells.length) {
     while (rows.advance() && isBlank(rows.row, dialect.delimiter));
-    if (cellsOfRow(rows.row, dialect)?.slice(header.length).some(Boolean)) {
-      throw refuse(`the header leaves a column unnamed. ${SKIP_TITLE} Otherwise give columns.`);
-    }
+    if (cellsOfRow(rows.row, dialect)?.slice(header.length).some(Boolean)) throw unnamed();
   }
   return { header, names: header, width: cells.length, dataStart };
 }

@@ -96,6 +96,7 @@ class JsonArrayParser implements BlockParser {
 }
 
 function parseElement(element: string): unknown {
+  if (element === '') throw new SyntaxError('the array has a comma too many here.');
   try {
     return JSON.parse(element);
   } catch (cause) {

@@ -87,12 +87,13 @@ export function arrayStart(
   }
   if (at === text.length) return -1;
   if (text[at] === '[') return at + 1;
+  const [found] = text.slice(at, at + 20).split(/[\r\n]/);
   const what = path.length > 0 ? `the value at ${show(path.join('.'))}` : 'the file';
   const inside =
     text[at] === '{'
       ? " If the array lies in this object, give its path, as in { at: 'data.items' }."
       : '';
-  throw refuse(`${what} does not start with "[".${inside} ${OTHER_FORMAT}`);
+  throw refuse(`${what} starts with ${show(found)}, not "[".${inside} ${OTHER_FORMAT}`);
 }
 
 /** Checks what follows the array that closes at `end`, inside `depth` objects. Returns whether they close too. */
