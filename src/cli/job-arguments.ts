@@ -75,9 +75,7 @@ async function importJobFile(file: string): Promise<Record<string, unknown>> {
   try {
     return await loadModule(pathToFileURL(path).href);
   } catch (cause) {
-    // The TypeScript compiler puts the place of a syntax error on a line of its own.
-    const problem = messageOf(cause).replace(/ *\n (?=\S)/, ' ');
-    throw new LoadError(`${file} could not be loaded: ${problem}`, { cause });
+    throw new LoadError(`${file} could not be loaded: ${messageOf(cause)}`, { cause });
   }
 }
 

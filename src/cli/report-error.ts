@@ -17,7 +17,7 @@ export class LoadError extends Error {
 }
 
 /** Generated code, any module of Node itself, and the TypeScript compiler. */
-const OWN_FRAME = /[( ](millrace:compiled|node:)|node_modules.jiti/;
+const OWN_FRAME = /[( ](millrace:compiled|node:)|node_modules.(jiti|esbuild)/;
 const OWN_FOLDER = new URL('.', import.meta.url).href;
 
 /** Prints an error for a person, and returns the exit code. */
