@@ -1,5 +1,11 @@
 import { Script } from 'node:vm';
 
+/**
+ * esbuild's `--keep-names`, which tsx uses too, wraps inner functions in calls of a helper, and a copy
+ * of their text needs something of that name. A minifier renames the helper, so this sample shows it.
+ */
+const NAME_HELPER = /([\w$]+)\(\s*\(\)\s*=>/.exec(String(() => ({ inner: () => {} })))?.[1];
+
 /** How often each text has been compiled. */
 const uses = new Map<string, number>();
 
@@ -32,7 +38,8 @@ export function compile<F>(expression: string, bindings: Record<string, unknown>
  * but nothing else from its module.
  */
 export function specialise<F extends object>(code: F): F {
-  return compile<F>(code.toString());
+  const text = code.toString();
+  return compile<F>(text, NAME_HELPER ? { [NAME_HELPER]: (named: unknown) => named } : {});
 }
 
 /**

@@ -15,7 +15,7 @@ const options = { inputs: { rows: [1, 2] }, parallelism: 1, singleThread: proces
 doubles.collect({}, options).then((rows) => console.log(rows.join()));`;
 
 /** Bundles a small program, and returns the path of its entry. */
-async function bundle(t, format, entryPoints, external) {
+async function bundle(t, format, entryPoints, external, flags) {
   const app = scratchFolder(t);
   const url = format === 'esm' ? 'import.meta.url' : '__filename';
   mkdirSync(join(app, 'node_modules'));
@@ -31,7 +31,7 @@ async function bundle(t, format, entryPoints, external) {
     export const doubles = defineJob(${url}, (env) => env.fromInput<number>('rows').map((n) => n * 2));`,
   );
   const fixed = { bundle: true, platform: 'node', outdir: 'out', logLevel: 'error' };
-  await build({ ...fixed, absWorkingDir: app, format, entryPoints, external });
+  await build({ ...fixed, absWorkingDir: app, format, entryPoints, external, ...flags });
   return join(app, 'out/main.js');
 }
 
@@ -57,6 +57,13 @@ for (const format of ['esm', 'cjs']) {
       assert.equal(await nodeOutput([main, 'single']), '2,4\n');
     },
   );
+}
+
+for (const minify of [false, true]) {
+  test(`a bundle made with --keep-names${minify ? ' --minify' : ''} runs`, deadline, async (t) => {
+    const main = await bundle(t, 'esm', ['main.ts'], [], { keepNames: true, minify });
+    assert.equal(await nodeOutput([main, 'single']), '2,4\n');
+  });
 }
 
 test('a job whose module is not on disk says so', deadline, async (t) => {
