@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { isMainThread } from 'node:worker_threads';
+import { registry } from '../core/registry.js';
 import { toModuleUrl } from './job.js';
 
 /**
@@ -14,8 +15,10 @@ export function isMain(url: string): boolean {
   // Resolving as Node does follows links, and finds the extension in `node job`.
   const { resolve: locate } = createRequire(file);
   try {
-    return locate(resolve(process.argv[1])) === locate(file);
+    if (locate(resolve(process.argv[1])) !== locate(file)) return false;
   } catch {
     return false;
   }
+  registry.passedGuard = true;
+  return true;
 }

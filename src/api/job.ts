@@ -20,6 +20,7 @@ import { type Plan, planGraph } from '../graph/plan.js';
 import { checkThreadCount } from '../graph/slots.js';
 import { type Topology, topologyOf } from '../graph/topology.js';
 import type { OperatorDefinition } from '../operators/operator.js';
+import { mayBeGuarded, type Site, sitesOf } from '../workers/job-identity.js';
 import { planner } from '../workers/load-job.js';
 import { cloneParams, sendParams } from '../workers/params.js';
 import type { JobSpec } from '../workers/protocol.js';
@@ -46,6 +47,7 @@ export class Job<Params = unknown, Out = unknown> {
   readonly #url: string;
   readonly #index: number;
   readonly #registered: RegisteredJob<Graph>;
+  readonly #sites: readonly Site[] | undefined;
   readonly #warm = new WarmThreads();
 
   /** @internal */
@@ -55,6 +57,7 @@ export class Job<Params = unknown, Out = unknown> {
     this.#url = url;
     this.#index = jobs.push(registered) - 1;
     this.#registered = registered;
+    this.#sites = mayBeGuarded(url) ? sitesOf(registered, url) : undefined;
   }
 
   /** Runs the job to its end. */
@@ -134,6 +137,7 @@ export class Job<Params = unknown, Out = unknown> {
       url: this.#url,
       index: this.#index,
       source: this.#registered.source,
+      sites: this.#sites,
       ...sent,
       inputs: new Map([...inputs].map(([name, { isSync }]) => [name, { isSync }])),
       ending,
@@ -189,6 +193,7 @@ export function defineJob<Params = unknown, Returned = void>(
   checkFunction("defineJob's second argument", build);
   return new Job(moduleUrl, {
     source: build.toString(),
+    origin: new Error(),
     build(params, inputs) {
       const graph = new Graph(inputs);
       const returned = build(new Environment(graph), params as Params);

@@ -1,10 +1,11 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { PlanError } from '../core/errors.js';
 import { type RegisteredJob, registry } from '../core/registry.js';
 import { outline } from '../graph/describe.js';
 import { addEnding } from '../graph/ending.js';
 import type { Graph } from '../graph/graph.js';
 import { type Plan, planGraph } from '../graph/plan.js';
+import { isAnotherJob } from './job-identity.js';
 import { loadModule } from './load-module.js';
 import { cloneParams, receiveParams } from './params.js';
 import type { JobSpec } from './protocol.js';
@@ -19,7 +20,7 @@ export async function loadPlanner(spec: JobSpec, count: number): Promise<() => P
   }
   await loadModule(spec.url);
   const job = registry.jobs.get(spec.url)?.[spec.index] as RegisteredJob<Graph> | undefined;
-  if (job === undefined || isAnotherJob(job.source, spec)) {
+  if (job === undefined || isAnotherJob(job, spec)) {
     throw new PlanError(
       `Importing ${spec.url} did not define this job, so a worker cannot find it. Call ` +
         'defineJob(import.meta.url, ...) at the top level of a module: not in a function, a test or an isMain block. ' +
@@ -52,11 +53,4 @@ function buildPlan(graph: Graph, spec: JobSpec): Plan {
     );
   }
   return plan;
-}
-
-/** Compilers reword a function, so two texts prove a mix-up only if both stand in the file. */
-function isAnotherJob(source: string, spec: JobSpec): boolean {
-  if (source === spec.source) return false;
-  const text = readFileSync(new URL(spec.url), 'utf8');
-  return text.includes(source) && text.includes(spec.source);
 }

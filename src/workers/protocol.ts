@@ -5,6 +5,7 @@ import type { Ending } from '../graph/ending.js';
 import type { OperatorSnapshot, RestoredOperator } from '../state/sections.js';
 import type { Failure } from './failure.js';
 import type { HeapBudget } from './heap-watch.js';
+import type { Site } from './job-identity.js';
 import type { SentParams } from './params.js';
 
 // Everything that the calling thread and a worker say to each other, beside shared memory.
@@ -47,6 +48,8 @@ export interface JobSpec extends SentParams {
   readonly url: string;
   readonly index: number;
   readonly source: string;
+  /** Set if the job may have been defined by code that workers skip. */
+  readonly sites: readonly Site[] | undefined;
   /** What a build needs to know of `options.inputs`. */
   readonly inputs: ReadonlyMap<string, { readonly isSync: boolean }>;
   readonly ending: Ending;
