@@ -1,5 +1,6 @@
 import { writeSync } from 'node:fs';
 import { isatty } from 'node:tty';
+import { nonBlocking } from '../core/non-blocking.js';
 import { SharedLock } from '../core/shared-lock.js';
 
 const FLUSH_AT_CHARACTERS = 1 << 15;
@@ -104,7 +105,7 @@ export function showStatus({ words, owner }: StreamSharing, text: string): void 
 export function writeAll(fd: number, bytes: Uint8Array): void {
   for (let done = 0; done < bytes.length;) {
     try {
-      done += writeSync(fd, bytes, done);
+      done += writeSync(nonBlocking(fd), bytes, done);
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') throw error;
       // The pipe is full, and Node offers no way to wait for it.
