@@ -159,7 +159,9 @@ export class JobRun implements JobHandle {
 
   async #cleanUp(): Promise<void> {
     for (const input of this.#options.inputs) input.release();
-    await this.#workers?.release(this.#board.halt === Halt.None, lockFreer(this.#streams.owner));
+    const { halt } = this.#board;
+    const clean = halt === Halt.None || (halt === Halt.OutputClosed && !this.#wasOverdue);
+    await this.#workers?.release(clean, lockFreer(this.#streams.owner));
     await this.#coordinators.abort();
     await this.#checkpointer?.close();
   }

@@ -6,15 +6,22 @@ import { fileURLToPath } from 'node:url';
 import { MessageChannel, type MessagePort } from 'node:worker_threads';
 import { type Endpoint, wrap } from 'comlink';
 import type { Piscina } from 'piscina';
-import { PlanError } from '../core/errors.js';
+import { messageOf, PlanError } from '../core/errors.js';
 import { type Failure, toFailure } from '../workers/failure.js';
 import { type HeapBudget, outOfMemory } from '../workers/heap-watch.js';
-import type { Report, ThreadControl, WorkerTask } from '../workers/protocol.js';
+import {
+  LAST_TASK,
+  type Report,
+  type ThreadControl,
+  type WorkerTask,
+} from '../workers/protocol.js';
 import { heapBudgets } from './heap-budgets.js';
 import type { Workers } from './threads.js';
 
 /** A thread that takes longer to leave its task is busy with something that user code left behind. */
 const VACATE_MS = 1000;
+/** The same for a thread that is ending, whose `exit` listeners may have much to write. */
+const EXIT_MS = 5000;
 
 /** The worker threads of one run, all reserved at once. */
 export class ThreadPool implements Workers {
@@ -23,7 +30,7 @@ export class ThreadPool implements Workers {
   readonly #ports: MessagePort[] = [];
   readonly #tasks: Promise<unknown>[] = [];
   #intact = true;
-  #destroyed = false;
+  #released = false;
 
   static async start(threadCount: number, maxHeapMb?: number): Promise<ThreadPool> {
     const filename = findWorkerEntry();
@@ -63,15 +70,9 @@ export class ThreadPool implements Workers {
     report: Report,
     onDeath: (failure: Failure) => void,
   ): ThreadControl {
-    const { port1, port2 } = new MessageChannel();
-    this.#ports.push(port1);
-    const task: WorkerTask = { port: port2, heap: this.#budgets[this.#tasks.length], firstSubtask };
-    const death = this.#pool.run(task, { transferList: [port2] }).catch((error) => {
-      if (!this.#destroyed) onDeath(explainDeath(error));
-    });
-    this.#tasks.push(death);
-    port1.on('message', ({ subtask, failure }) => failure && report(subtask, failure));
-    const remote = wrap<ThreadControl>(port1 as unknown as Endpoint);
+    const { port, ended: death } = this.#startTask(firstSubtask, onDeath);
+    port.on('message', ({ subtask, failure }) => failure && report(subtask, failure));
+    const remote = wrap<ThreadControl>(port as unknown as Endpoint);
     return {
       load: (job, spec) => Promise.race([remote.load(job, spec), death]),
       run: () => Promise.race([remote.run(), death]),
@@ -86,12 +87,37 @@ export class ThreadPool implements Workers {
     return Promise.race([vacated, sleep(VACATE_MS, false, { ref: false })]);
   }
 
-  /** Ends every thread, whatever it is doing. */
-  async release(_clean: boolean, onEnded: () => void): Promise<void> {
-    this.#destroyed = true;
+  /** Ends every thread, whatever it is doing. After a clean run, each may first end by itself. */
+  async release(clean: boolean, onEnded: () => void): Promise<void> {
+    this.#released = true;
+    if (clean) await this.#windDown();
     this.#closePorts();
     await this.#pool.destroy();
     onEnded();
+  }
+
+  #startTask(firstSubtask: number, onDeath?: (failure: Failure) => void) {
+    const { port1: port, port2 } = new MessageChannel();
+    this.#ports.push(port);
+    const task: WorkerTask = { port: port2, heap: this.#budgets[this.#tasks.length], firstSubtask };
+    const ended = this.#pool.run(task, { transferList: [port2] }).catch((error) => {
+      if (!this.#released) onDeath?.(explainDeath(error));
+    });
+    this.#tasks.push(ended);
+    return { port, ended };
+  }
+
+  async #windDown(): Promise<void> {
+    const { options, threads } = this.#pool;
+    const exits = threads.map((thread) => new Promise((resolve) => thread.once('exit', resolve)));
+    // Otherwise piscina replaces each thread that ends.
+    options.minThreads = 0;
+    // The run's result stands, but an error in writing a log's last lines should not pass unseen.
+    for (const thread of threads) thread.on('error', warnOfLateError);
+    while (this.#tasks.length < threads.length) this.#startTask(0);
+    for (const port of this.#ports) port.postMessage(LAST_TASK);
+    this.#closePorts();
+    await Promise.race([Promise.all(exits), sleep(EXIT_MS, false, { ref: false })]);
   }
 
   #closePorts(): void {
@@ -112,6 +138,10 @@ function findWorkerEntry(): string {
     `Millrace cannot find its worker file, ${entry}. That happens when it is copied into a bundle. ` +
       'Mark the package as external (esbuild: --external:millrace) and install it beside the bundle; see docs/library.md.',
   );
+}
+
+function warnOfLateError(error: unknown): void {
+  process.emitWarning(`A worker thread failed after its job had ended: ${messageOf(error)}`);
 }
 
 function explainDeath(cause: NodeJS.ErrnoException): Failure {

@@ -7,7 +7,10 @@ import { Thread } from '../workers/thread.js';
 export interface Workers {
   /** `onDeath` is called if the thread ends while it is reserved. */
   reserve(firstSubtask: number, report: Report, onDeath: (failure: Failure) => void): ThreadControl;
-  /** `clean`: every subtask ran to its end. `onEnded` is called once the threads are gone. */
+  /**
+   * `clean`: every subtask has closed, and the job neither failed nor was cancelled. `onEnded` is
+   * called once the threads are gone.
+   */
   release(clean: boolean, onEnded: () => void): Promise<void>;
 }
 

@@ -6,8 +6,12 @@ interface Idle {
   /** What a run must have in common with the last one, to use its threads. */
   readonly fit: string;
   readonly expiry: NodeJS.Timeout;
-  readonly onEnded: () => void;
+  readonly end: () => void;
 }
+
+/** Ends each idle pool of the process. Node itself would stop their threads with no `exit` event. */
+const enders = new Set<() => void>();
+const endAll = (): void => enders.forEach((end) => end());
 
 /** One job's threads between runs. A run takes a whole pool, so runs that overlap share nothing. */
 export class WarmThreads {
@@ -22,9 +26,11 @@ export class WarmThreads {
         reserve: (...given) => pool.reserve(...given),
         release: async (clean, onEnded) => {
           if (!clean || !(await pool.vacate())) return pool.release(false, onEnded);
-          const expiry = setTimeout(() => this.#end(idle), keepAliveMs).unref();
-          const idle = { pool, fit, expiry, onEnded };
+          const end = (): void => void this.#remove(idle).release(true, onEnded);
+          const idle = { pool, fit, expiry: setTimeout(end, keepAliveMs).unref(), end };
           this.#idle.add(idle);
+          if (enders.size === 0) process.on('beforeExit', endAll);
+          enders.add(end);
         },
       };
     };
@@ -33,7 +39,7 @@ export class WarmThreads {
   /** The most recently used first, so that pools left from a burst of runs expire. */
   #take(fit: string): ThreadPool | undefined {
     for (const idle of [...this.#idle].reverse()) {
-      if (!idle.pool.isIntact) this.#end(idle);
+      if (!idle.pool.isIntact) idle.end();
       else if (idle.fit === fit) return this.#remove(idle);
     }
     return undefined;
@@ -42,10 +48,8 @@ export class WarmThreads {
   #remove(idle: Idle): ThreadPool {
     clearTimeout(idle.expiry);
     this.#idle.delete(idle);
+    enders.delete(idle.end);
+    if (enders.size === 0) process.off('beforeExit', endAll);
     return idle.pool;
-  }
-
-  #end(idle: Idle): void {
-    void this.#remove(idle).release(false, idle.onEnded);
   }
 }

@@ -82,6 +82,9 @@ export interface ThreadControl {
   snapshots(id: number): Promise<Snapshot[]>;
 }
 
+/** Sent on a task's port before it closes, if the thread is then to end. */
+export const LAST_TASK = 'last';
+
 /** @internal The piscina task. It lasts until the port closes. */
 export interface WorkerTask {
   /** Carries comlink's calls one way and, on the side, `{ subtask, failure }` messages the other. */

@@ -5,9 +5,16 @@ import { toFailure } from './failure.js';
 import { tidyAfterRun } from './garbage.js';
 import { HeapWatch } from './heap-watch.js';
 import { loadPlanner } from './load-job.js';
-import type { Report, Snapshot, ThreadControl, WorkerTask } from './protocol.js';
+import {
+  LAST_TASK,
+  type Report,
+  type Snapshot,
+  type ThreadControl,
+  type WorkerTask,
+} from './protocol.js';
 import type { Subtask } from './subtask.js';
 import { Thread } from './thread.js';
+import { windDown } from './wind-down.js';
 import { redirectConsole } from './worker-console.js';
 
 /** A busy thread looks at its heap by itself. This covers one that waits while callbacks run. */
@@ -47,12 +54,15 @@ export default async function serve({ port, heap, firstSubtask }: WorkerTask): P
   });
   for (const [event, listener] of listeners) process.on(event, listener);
   expose(control, port as unknown as Endpoint);
+  let isLast = false;
+  port.on('message', (message) => (isLast ||= message === LAST_TASK));
   const heapTimer = setInterval(() => thread?.checkHeap(), HEAP_CHECK_MS);
   await once(port, 'close');
   clearInterval(heapTimer);
   for (const [event, listener] of listeners) process.off(event, listener);
   current.disable();
   thread = undefined;
+  if (isLast) return windDown();
   // Later, so that the caller does not wait for it.
   setImmediate(tidyAfterRun);
 }
