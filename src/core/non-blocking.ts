@@ -1,7 +1,6 @@
 // A worker that blocks in a write to a full pipe cannot be ended. Node keeps the standard streams
 // from blocking, but that flag is shared, and starting a child that inherits them clears it.
 import { constants, fstatSync, openSync } from 'node:fs';
-import { Socket } from 'node:net';
 import { isMainThread } from 'node:worker_threads';
 
 const prepared: (() => number)[] = [];
@@ -26,6 +25,8 @@ function prepare(fd: number): () => number {
 
 function flagSetter(fd: number): () => number {
   try {
+    // Loaded on demand, as every thread of every job loads this module.
+    const { Socket } = process.getBuiltinModule('node:net');
     const socket = new Socket({ fd, readable: false }).unref();
     const handle = Reflect.get(socket, '_handle') as { setBlocking(on: boolean): void };
     return () => (handle.setBlocking(false), fd);
