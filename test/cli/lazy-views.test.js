@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { isAscii } from 'node:buffer';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
@@ -43,4 +44,17 @@ test('plan loads the layout library only for a picture', deadline, async (t) => 
     return views(modules).some((name) => name.includes('dagre'));
   };
   assert.deepEqual([await usesLayout('text'), await usesLayout('svg')], [false, true]);
+});
+
+test('what workers load is ASCII, which V8 keeps at one byte a character', () => {
+  const shared = readdirSync(join(projectRoot, 'dist'))
+    .map((name) => `dist/${name}`)
+    .filter((path) =>
+      bundleAt(path).modules.some((name) => /^build\/(connectors|task)\//.test(name)),
+    );
+  assert.ok(shared.length > 0);
+  assert.deepEqual(
+    shared.filter((path) => !isAscii(readFileSync(join(projectRoot, path)))),
+    [],
+  );
 });
