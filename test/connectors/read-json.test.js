@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { outputTag } from 'millrace';
 import { JSON_ARRAY } from '#internal/connectors/reading/json-array.js';
+import { mayHoldBigInteger } from '#internal/connectors/reading/json-values.js';
 import { JSON_LINES } from '#internal/connectors/reading/line-formats.js';
 import { assertSameRecords, range } from '../support/jobs.js';
 import { readAll, seeded } from './readers.js';
@@ -74,6 +75,18 @@ test('integers past 2^53 are bigints, and all else is as JSON.parse has it', asy
     assert.deepEqual(await read(t, format, content), [1, exact, 1500000000000000001n]);
     const rounded = await read(t, format, content, { bigIntegers: 'round' });
     assert.deepEqual(rounded, [1, JSON.parse(text), 1.5e18]);
+  }
+});
+
+test('a lone big integer is found at any offset, whatever stands before it', () => {
+  const holds = (text) => mayHoldBigInteger(Buffer.from(text));
+  for (const pad of range(20).map((length) => ' '.repeat(length))) {
+    for (const before of ['', '-', '[', '{"a":', '{"1234567":', '[0.12345678,', '["12345678",']) {
+      for (const digits of ['9007199254740992', '10000000000000000', '7'.repeat(400)])
+        assert.ok(holds(pad + before + digits), pad + before + digits);
+      for (const harmless of ['1700000000000000', '0.12345678901234567', '"15000000000000000001"'])
+        assert.ok(!holds(`    ${pad}${before}${harmless}\n`), pad + before + harmless);
+    }
   }
 });
 

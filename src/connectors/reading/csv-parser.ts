@@ -7,7 +7,7 @@ import { type Dialect, RowWalker } from './csv-rows.js';
 import { decodeBlock, markLength } from './decode-block.js';
 import {
   type BlockParser,
-  type BlockPlace,
+  type RawBlock,
   END,
   FormatError,
   NOTHING,
@@ -84,7 +84,7 @@ export class CsvParser implements BlockParser {
     for (const name of this.#headerNames) this.#initials[name.charCodeAt(0) & 127] = 1;
   }
 
-  load(text: string, { first }: BlockPlace): void {
+  load(text: string, { first }: RawBlock): void {
     const { dataStart, names, width } = this.#head;
     const dialect = this.#dialect;
     // A file with no rows has none.

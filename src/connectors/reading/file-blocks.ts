@@ -4,7 +4,7 @@ import { BlockCutter, type ByteSource, type Cut, MAX_RECORD_BYTES } from './bloc
 import { type BlockPlan, FileCursor } from './block-plan.js';
 import { decodeBlock } from './decode-block.js';
 import { FileBytes } from './file-bytes.js';
-import { type BlockParser, type BlockPlace, type Format, FormatError } from './format.js';
+import { type BlockParser, type RawBlock, type Format, FormatError } from './format.js';
 import { countLineBreaks } from './line-breaks.js';
 import { openBytes } from './open-bytes.js';
 import type { SeekPoint } from './progress.js';
@@ -12,7 +12,7 @@ import type { SeekPoint } from './progress.js';
 const COUNTING_BYTES = 64 * 1024;
 
 /** Whole records from one file. Good until its reader is next called. */
-export interface Block extends BlockPlace {
+export interface Block extends RawBlock {
   /** `fileIndex`, then `index`, give the block's place in the input, at any parallelism. */
   readonly fileIndex: number;
   readonly index: number;
@@ -20,8 +20,6 @@ export interface Block extends BlockPlace {
   readonly turn: number;
   /** Where the file goes on. */
   readonly after: SeekPoint;
-  /** @internal */
-  readonly bytes: Buffer;
   readonly parser: BlockParser;
   readonly fileName: string;
   /** The number of the line on which the block starts. May have to read the file again. */

@@ -35,10 +35,12 @@ export const NOTHING = Symbol('no record');
 /** What `BlockParser.next` returns when its block has no more records. */
 export const END = Symbol('end of block');
 
-/** Where a block stands in its file. Every file has a last block, which may be empty. */
-export interface BlockPlace {
+/** A block, and where it stands in its file. Every file has a last block, which may be empty. */
+export interface RawBlock {
   readonly first: boolean;
   readonly last: boolean;
+  /** @internal */
+  readonly bytes: Buffer;
 }
 
 /** One subtask's way to cut one file into blocks and turn them into records. */
@@ -51,7 +53,7 @@ export interface BlockParser {
   lastBoundary(bytes: Buffer, first: boolean): number;
   /** Given the file's first block before any is loaded, whichever subtask claims that one. */
   readHead?(text: string): void;
-  load(text: string, place: BlockPlace): void;
+  load(text: string, block: RawBlock): void;
   /** The next record, or `END`. Throws if that record is bad, and can then go on to the next. */
   next(): unknown;
   /** Where the record last returned or refused starts and ends in the block's text. */

@@ -1,11 +1,12 @@
 import { checkText } from '../../core/checks.js';
 import { markLength } from './decode-block.js';
-import { type BlockParser, type BlockPlace, END, type Format, FormatError } from './format.js';
+import { type BlockParser, type RawBlock, END, type Format, FormatError } from './format.js';
 import { arrayStart, checkEnding, itemEnd, skipSpace } from './json-text.js';
 import {
   holdsSeveral,
   keepsBigIntegers,
   mayBeRounded,
+  mayHoldBigInteger,
   parseExactly,
   type ReadJsonOptions,
 } from './json-values.js';
@@ -19,6 +20,7 @@ export interface ReadJsonArrayOptions<T = unknown> extends ReadJsonOptions<T> {
 class JsonArrayParser implements BlockParser {
   readonly #path: readonly string[];
   readonly #isExact: boolean;
+  #looksCloser = false;
   #text = '';
   /** Undefined if the block does not parse whole. Its elements are then parsed one by one. */
   #values: unknown[] | undefined;
@@ -46,10 +48,11 @@ class JsonArrayParser implements BlockParser {
     return boundary;
   }
 
-  load(text: string, { first, last }: BlockPlace): void {
+  load(text: string, { first, last, bytes }: RawBlock): void {
     const start = first ? arrayStart(text, this.#path, 'utf8') : 0;
     if (start < 0)
       throw new FormatError('the file ends before its array starts. Is it empty, or cut off?');
+    this.#looksCloser = this.#isExact && mayHoldBigInteger(bytes);
     this.#text = text;
     this.#taken = this.#located = 0;
     this.#end = start - 1;
@@ -68,7 +71,7 @@ class JsonArrayParser implements BlockParser {
     if (values ? this.#taken >= values.length : this.#end >= this.#closing) return END;
     this.#taken++;
     const value = values ? values[this.#taken - 1] : parseElement(this.#element());
-    return this.#isExact && mayBeRounded(value) ? parseExactly(this.#element()) : value;
+    return this.#looksCloser && mayBeRounded(value) ? parseExactly(this.#element()) : value;
   }
 
   span(): [number, number] {

@@ -1,8 +1,9 @@
-import { type BlockParser, END, type Format } from './format.js';
+import { type BlockParser, END, type Format, type RawBlock } from './format.js';
 import {
   holdsSeveral,
   keepsBigIntegers,
   mayBeRounded,
+  mayHoldBigInteger,
   ONE_A_LINE,
   parseExactly,
   type ReadJsonOptions,
@@ -17,7 +18,7 @@ class LineParser implements BlockParser {
     return lastLineEnd(bytes) || (bytes.equals(Buffer.alloc(bytes.length)) ? bytes.length : 0);
   }
 
-  load(text: string): void {
+  load(text: string, _block: RawBlock): void {
     this.lines = new LineWalker(text);
   }
 
@@ -31,8 +32,15 @@ class LineParser implements BlockParser {
 }
 
 class JsonLineParser extends LineParser {
+  #looksCloser = false;
+
   constructor(readonly isExact: boolean) {
     super();
+  }
+
+  override load(text: string, block: RawBlock): void {
+    super.load(text, block);
+    this.#looksCloser = this.isExact && mayHoldBigInteger(block.bytes);
   }
 
   override next(): unknown {
@@ -51,7 +59,7 @@ class JsonLineParser extends LineParser {
     } catch (cause) {
       return this.#recover(line, cause as Error);
     }
-    return this.isExact && mayBeRounded(value) ? parseExactly(line) : value;
+    return this.#looksCloser && mayBeRounded(value) ? parseExactly(line) : value;
   }
 
   #recover(line: string, cause: Error): unknown {
