@@ -10,14 +10,14 @@ import { Position, Tag, WireMemory } from '../records/wire.js';
 import { BatchLoad } from './batch-load.js';
 import { ChunkMarker, type ChunkRole } from './chunks.js';
 import type { Doorbell } from './doorbell.js';
-import { Frame, type RingSpec } from './ring-layout.js';
+import { Frame, largestFrame, type RingSpec } from './ring-layout.js';
 import { RingWriter } from './ring-writer.js';
 
 /** Entries for all of a writer's channels together; each reader keeps a list as long as one share. */
 const DICTIONARY_BUDGET = 1 << 19;
 const LARGEST_DICTIONARY = 1 << 16;
-/** A sender whose overflow passes this share of its ring is in a call that cannot stop, and must wait in it. */
-const MOST_OVERFLOW = 1 / 8;
+/** A sender whose overflow passes this share of the largest frame is in a call that cannot stop, and must wait in it. */
+const MOST_OVERFLOW = 1 / 2;
 
 export interface EdgeWriterSetup {
   readonly buffer: SharedArrayBuffer;
@@ -230,7 +230,7 @@ export class EdgeWriter implements Output {
 
   #heedOverflow(ring: RingWriter): void {
     const { flow, rings } = this.#setup;
-    if (ring.overflow.bytes > rings[0].capacity * 4 * MOST_OVERFLOW) flow.waitInCall(ring.drain);
+    if (ring.overflow.bytes > largestFrame(rings[0]) * 4 * MOST_OVERFLOW) flow.waitInCall(ring.drain);
     flow.endTurn();
   }
 

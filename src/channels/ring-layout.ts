@@ -36,6 +36,7 @@ export const enum Frame {
 
 export const MIN_RING_BYTES = 1024;
 export const MIN_WINDOW_WORDS = 64;
+const MOST_FRAME_WORDS = 1 << 16;
 
 /** Where a ring lies and who uses it. Subtasks are numbered across the whole job. */
 export interface RingSpec {
@@ -59,7 +60,7 @@ export function overflowStart(ring: RingSpec): number {
 
 /** A larger record travels in parts. The writer keeps this much free before it starts any. */
 export function largestFrame(ring: RingSpec): number {
-  return ring.capacity / 4;
+  return Math.min(ring.capacity / 4, MOST_FRAME_WORDS);
 }
 
 export function largestWindow(ring: RingSpec): number {

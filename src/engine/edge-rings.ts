@@ -5,9 +5,14 @@ import type { EdgeEnd, SubtaskSpec } from '../workers/protocol.js';
 import { spareBuffer, takeBuffer } from './spare-buffers.js';
 
 /** An edge's rings share this much, so that wide jobs stay small. */
-const EDGE_BUDGET_BYTES = 1 << 23;
+const EDGE_BUDGET_BYTES = 1 << 24;
 const SMALLEST_RING_BYTES = 1 << 12;
-const LARGEST_RING_BYTES = 1 << 20;
+
+/** Large rings give long turns, so subtasks less often evict each other's data from a core's caches. */
+function largestRingBytes(edgeCount: number): number {
+  // Among many edges, they would cost more memory than they save time.
+  return (edgeCount <= 2 ? 4 : 1) << 20;
+}
 
 /** The rings of one edge between chains. */
 export interface EdgeRings extends EdgeEnd {
@@ -18,6 +23,7 @@ export interface EdgeRings extends EdgeEnd {
 }
 
 export function allocateEdges(plan: Plan, channelBytes: number | undefined): EdgeRings[] {
+  const largest = largestRingBytes(plan.edges.length);
   return plan.edges.map((planned, edge) => {
     const { from, to, strategy } = planned;
     const firstWriter = chainOf(plan, from).firstSubtask;
@@ -29,7 +35,7 @@ export function allocateEdges(plan: Plan, channelBytes: number | undefined): Edg
       return groups.map((group) => ({ writer: firstWriter + index, readers: group }));
     }).flat();
     const share = 2 ** Math.floor(Math.log2(EDGE_BUDGET_BYTES / ends.length));
-    const bytes = Math.max(SMALLEST_RING_BYTES, Math.min(share, LARGEST_RING_BYTES));
+    const bytes = Math.max(SMALLEST_RING_BYTES, Math.min(share, largest));
     const samples = strategy.samplesKeys && to.parallelism > 1 && !planned.input.combiner;
     return {
       edge,

@@ -1,5 +1,5 @@
 /** Enough for the rings of a few usual jobs. */
-const MOST_BYTES = 1 << 25;
+const MOST_BYTES = 1 << 26;
 
 // V8 does not count shared memory when it decides to collect garbage, so a process that runs job
 // after job would pile up dead rings. The oldest are first.
