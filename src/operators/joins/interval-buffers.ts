@@ -2,7 +2,7 @@ import type { Key } from '../../core/key.js';
 import { KeyTable } from '../../state/key-table.js';
 import { Side } from '../../core/flow.js';
 import type { KeyedPart } from '../../state/saved-state.js';
-import { TimeQueue } from '../../state/time-queue.js';
+import { SlotQueue } from '../../state/slot-queue.js';
 import { EMPTY, TimeIndex } from '../../state/time-index.js';
 
 type SavedEntry = [side: Side, time: number, watermark: number, record: unknown];
@@ -17,7 +17,7 @@ export class IntervalBuffers implements KeyedPart {
   /** Two for each key's slot: the left list, then the right. */
   readonly #roots: number[] = [];
   /** By side, the slot of each record's key. */
-  readonly #expiries = [new TimeQueue<number>(), new TimeQueue<number>()];
+  readonly #expiries = [new SlotQueue(), new SlotQueue()];
 
   /** A record must then be added, or the key is never freed. */
   slotOf(key: Key): number {
