@@ -230,7 +230,8 @@ export class EdgeWriter implements Output {
 
   #heedOverflow(ring: RingWriter): void {
     const { flow, rings } = this.#setup;
-    if (ring.overflow.bytes > largestFrame(rings[0]) * 4 * MOST_OVERFLOW) flow.waitInCall(ring.drain);
+    if (ring.overflow.bytes > largestFrame(rings[0]) * 4 * MOST_OVERFLOW)
+      flow.waitInCall(ring.drain);
     flow.endTurn();
   }
 

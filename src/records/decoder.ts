@@ -4,10 +4,12 @@ import type { ShapeDefinition } from './encoder.js';
 import { defineField } from './fields.js';
 import { compileShapeReader, type Read, type ReadCursor, type ShapeReader } from './shape-code.js';
 import { MAX_FIELDS } from './shapes.js';
-import { readNarrow, readWide } from './text.js';
+import { intern, readNarrow, readWide } from './text.js';
 import { CONSTANTS, corrupt, MAX_DEPTH, Tag, VIEWS, type WireMemory } from './wire.js';
 
 const MAX_TEXT_ID = 1 << 16;
+/** Later entries are more often strings that never come again. */
+const MOST_INTERNED = 1 << 14;
 const HINTS: readonly unknown[] = ['number', 'string', 'object', 'other'];
 
 /** Reads what `Encoder` writes, for all of one subtask's channels on one edge. */
@@ -86,11 +88,13 @@ export class Decoder {
       case Tag.Wide:
         take(cursor, p, (count + 1) >> 1);
         return readWide(this.#memory, p, count);
-      case Tag.Define:
+      case Tag.Define: {
         if (count >= MAX_TEXT_ID) corrupt('a string id out of range');
         // Filling the gap keeps the array a plain list.
         while (cursor.texts.length < count) cursor.texts.push(undefined);
-        return (cursor.texts[count] = this.#nextText(cursor));
+        const text = this.#nextText(cursor);
+        return (cursor.texts[count] = count < MOST_INTERNED ? intern(text) : text);
+      }
       case Tag.BigInt:
         take(cursor, p, 2);
         return this.#memory.view.getBigInt64(p * 4, true);

@@ -2,6 +2,7 @@ import { compile } from '../core/specialise.js';
 import { isPlainList } from './arrays.js';
 import { holdsOwnMethod } from './built-ins.js';
 import { defineField, showsAllFields } from './fields.js';
+import { intern } from './text.js';
 
 /** The prototype and field names, in order, that a family of objects shares. A tuple's names are its indexes. */
 export interface Shape {
@@ -128,9 +129,8 @@ function isOrdinary(value: object): boolean {
 
 /** Field names reach generated code as the values of `k0`, `k1`, ..., never as source text. */
 export function shapeBindings({ prototype, names }: Shape): Record<string, unknown> {
-  // Passing through an object interns the names, so that comparing them is comparing pointers.
   const interned = names.map((name, index) =>
-    prototype === Array.prototype ? index : Object.keys({ [name]: 0 })[0],
+    prototype === Array.prototype ? index : intern(name),
   );
   const fields = Object.fromEntries(interned.map((name, index) => [`k${index}`, name]));
   return { prototype, names: interned, ...fields };

@@ -10,6 +10,15 @@ export function isWide(text: string): boolean {
   return WIDE_CHARACTER.test(text);
 }
 
+/** V8's one shared copy of a string. Two of those are compared by address, also in a Map. */
+export function intern(text: string): string {
+  // A name that could be an index has no such copy.
+  if (text.length <= 10 && text.charCodeAt(0) <= 0x39) return text;
+  const names: Record<string, number> = Object.create(null);
+  names[text] = 0;
+  return Object.keys(names)[0];
+}
+
 /** Writes a string in full, and returns the position after it. */
 export function writeText(memory: WireMemory, text: string, p: number, end: number): number {
   const length = text.length;
