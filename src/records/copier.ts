@@ -126,7 +126,7 @@ export function createCopier(classes: ClassTable, mayShare: MayShare): <T>(value
     if (kind < 0) throw LEAVE;
     admit(array, Checked.FirstView + kind, array.length >>> 3);
     if (prototype !== Buffer.prototype) return array.slice();
-    const copy = Buffer.allocUnsafeSlow(array.length);
+    const copy = Buffer.alloc(array.length);
     copy.set(array);
     return copy;
   }

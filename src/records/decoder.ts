@@ -10,6 +10,8 @@ import { CONSTANTS, corrupt, MAX_DEPTH, Tag, VIEWS, type WireMemory } from './wi
 const MAX_TEXT_ID = 1 << 16;
 /** Later entries are more often strings that never come again. */
 const MOST_INTERNED = 1 << 14;
+/** V8 keeps so many bytes in its heap, until native code asks for them. */
+const LARGEST_ON_HEAP = 64;
 const HINTS: readonly unknown[] = ['number', 'string', 'object', 'other'];
 
 /** Reads what `Encoder` writes, for all of one subtask's channels on one edge. */
@@ -153,8 +155,11 @@ export class Decoder {
     take(cursor, p, 1 + Math.ceil(byteLength / 4));
     const type = VIEWS[kind] as Uint8ArrayConstructor | undefined;
     if (!type || byteLength % type.BYTES_PER_ELEMENT !== 0) corrupt('an unknown kind of array');
-    const bytes = kind === 0 ? Buffer.allocUnsafeSlow(byteLength) : new Uint8Array(byteLength);
-    this.#memory.bytes.copy(bytes, 0, p * 4 + 4, p * 4 + 4 + byteLength);
+    const bytes = kind === 0 ? Buffer.alloc(byteLength) : new Uint8Array(byteLength);
+    const from = this.#memory.bytes;
+    const start = p * 4 + 4;
+    if (byteLength > LARGEST_ON_HEAP) from.copy(bytes, 0, start, start + byteLength);
+    else for (let i = 0; i < byteLength; i++) bytes[i] = from[start + i];
     return kind === 0 || type === Uint8Array ? bytes : new type(bytes.buffer as ArrayBuffer);
   }
 }
