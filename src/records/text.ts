@@ -7,7 +7,8 @@ const WIDE_CHARACTER = /[\u0100-\uffff]/;
 
 /** Whether a string needs two bytes for each code unit. */
 export function isWide(text: string): boolean {
-  return WIDE_CHARACTER.test(text);
+  // Reading a character joins a string that was built from parts, which the pattern does far more slowly.
+  return text.charCodeAt(0) > 255 || WIDE_CHARACTER.test(text);
 }
 
 /** V8's one shared copy of a string. Two of those are compared by address, also in a Map. */
