@@ -3,6 +3,7 @@ import { show } from '../core/errors.js';
 import type { Key } from '../core/key.js';
 import { sum } from '../core/numbers.js';
 import { ChangeWatch } from '../records/change-watch.js';
+import { ByName } from './by-name.js';
 import type { SubtaskPart } from './saved-state.js';
 import type { MapState } from './types.js';
 import { ValueMap } from './value-map.js';
@@ -85,7 +86,7 @@ export class BroadcastStates implements SubtaskPart {
   /** The name of that method. */
   readonly writer: string;
   readonly #subtaskIndex: number;
-  readonly #maps = new Map<string, BroadcastMap>();
+  readonly #maps = new ByName<BroadcastMap>();
   /** What the main side has read since the broadcast side last ran. */
   readonly #lent = new ChangeWatch<[name: string, key: Key]>();
   #nextCheckMs = 0;

@@ -1,5 +1,6 @@
 import { show } from '../core/errors.js';
 import type { Key } from '../core/key.js';
+import { ByName } from './by-name.js';
 import type { KeyedPart } from './saved-state.js';
 import type { Column, StateKind } from './column.js';
 import type { KeySlots } from './key-slots.js';
@@ -33,7 +34,7 @@ interface Named {
 export class KeyedStates implements KeyedPart {
   readonly kind = 'keyed';
   readonly #slots: KeySlots;
-  readonly #named = new Map<string, Named>();
+  readonly #named = new ByName<Named>();
 
   constructor(slots: KeySlots) {
     this.#slots = slots;
