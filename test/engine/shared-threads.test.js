@@ -52,7 +52,8 @@ test('a plan of many chains takes one and a half threads a core', () => {
 });
 
 test('one long call waits for a slow async sink', deadline, async () => {
-  const params = { count: 100_000, made: new SharedCount().buffer, mostAhead: 3000 };
+  // Two rings of 4 MB hold 8,000 of these records.
+  const params = { count: 100_000, made: new SharedCount().buffer, mostAhead: 10_000 };
   const { counters } = await jobs.longCall.execute(params, { parallelism: 2 });
   assert.equal(counters.received, params.count);
 });

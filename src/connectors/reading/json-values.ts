@@ -27,7 +27,7 @@ function nonDigits(view: DataView, at: number): number {
  * Whether a block's values are worth a look. An integer past 2^53 has at least 16 digits, so it
  * covers one of the windows of 8 bytes that start at every ninth.
  */
-export function mayHoldBigInteger(bytes: Buffer): boolean {
+export function mayHoldBigInteger(bytes: Uint8Array): boolean {
   const { length } = bytes;
   const view = new DataView(bytes.buffer, bytes.byteOffset, length);
   for (let at = 0; at + 8 <= length; at += 9) {
