@@ -76,8 +76,8 @@ const command = new Command('npm run bench:peers --')
   .argument('[filters...]', 'groups or cases, such as shapes, event or keyBy/event')
   .option('--list', 'name the cases and run nothing')
   .option('--rounds <n>', 'fresh processes per side', positiveInteger, 3)
-  // After only one, the JVM is still compiling and Flink runs at about half its rate.
-  .option('--warm-ups <n>', 'untimed runs that each process starts with', positiveInteger, 2)
+  // After only two, Flink can still run at half its rate.
+  .option('--warm-ups <n>', 'untimed runs that each process starts with', positiveInteger, 3)
   .option('--runs <n>', 'timed runs per process', positiveInteger, 2)
   .option('--scale <fraction>', "share of each case's size", positiveNumber, 1)
   .option('--no-flink', 'leave Flink out')

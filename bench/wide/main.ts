@@ -31,7 +31,7 @@ function sample(name: string, records: number): Sample {
 
 async function againstFlink(id: string): Promise<number> {
   const { definition } = allCases.find((entry) => entry.id === id)!;
-  const settings = { rounds: 1, warmUps: 2, runs: 1, scale: 1, flink: true };
+  const settings = { rounds: 1, warmUps: 3, runs: 1, scale: 1, flink: true };
   const samples = await measure(id, definition, settings);
   return ratio({ samples, unit: definition.unit }, 'flink');
 }
