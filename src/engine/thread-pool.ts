@@ -109,6 +109,7 @@ export class ThreadPool implements Workers {
 
   async #windDown(): Promise<void> {
     const { options, threads } = this.#pool;
+    const exits = threads.map((thread) => new Promise((resolve) => thread.once('exit', resolve)));
     // Otherwise piscina replaces each thread that ends.
     options.minThreads = 0;
     // The run's result stands, but an error in writing a log's last lines should not pass unseen.
@@ -116,7 +117,7 @@ export class ThreadPool implements Workers {
     while (this.#tasks.length < threads.length) this.#startTask(0);
     for (const port of this.#ports) port.postMessage(LAST_TASK);
     this.#closePorts();
-    await Promise.race([Promise.all(this.#tasks), sleep(EXIT_MS, false, { ref: false })]);
+    await Promise.race([Promise.all(exits), sleep(EXIT_MS, false, { ref: false })]);
   }
 
   #closePorts(): void {

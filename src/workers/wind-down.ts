@@ -8,23 +8,12 @@ const poolPorts = (process as unknown as { _getActiveHandles(): unknown[] })
   ._getActiveHandles()
   .filter((handle) => handle instanceof MessagePort);
 
-const countListeners = (): number =>
-  process.listenerCount('exit') + process.listenerCount('beforeExit');
-const ownListeners = countListeners();
-
 /**
  * Lets this worker end as a Node program does: its event loop runs dry, and then `beforeExit` and
- * `exit` listeners run. Loggers write their last lines there. Settles only if there are no such
- * listeners, as the pool then ends the thread at less cost.
+ * `exit` listeners run. Loggers write their last lines there. Never settles, so no task follows.
  */
-export async function windDown(): Promise<void> {
+export function windDown(): Promise<never> {
   for (const port of poolPorts) port.unref();
   setTimeout(() => process.exit(), DRAIN_MS).unref();
-  await new Promise<void>((resolve) => {
-    process.prependOnceListener('beforeExit', () => {
-      if (countListeners() > ownListeners) return;
-      for (const port of poolPorts) port.ref();
-      resolve();
-    });
-  });
+  return new Promise(() => {});
 }
